@@ -1,0 +1,1 @@
+"""The checked, typed, fixed-size program that the language produces and every back end consumes."""

@@ -1,0 +1,211 @@
+"""A whole game, checked and ready for a back end.
+
+A match starts with `setup`, as turn 0. Each later turn binds and checks the move's arguments in order,
+checks the action's `needs`, runs its `body`, checks its `ensures`, and then runs `Program.turn`. After
+the setup and after every turn the watched values are worked out, and a fault in one is that turn's fault.
+"""
+
+from dataclasses import dataclass
+
+from protoengine.ir.inputs import Board, Setting, Source, Table, Tuning
+from protoengine.ir.nodes import Bind, Binding, Block, Box, Expr, Loop, Node, Text
+from protoengine.ir.storage import Array, List, Local
+
+FORMAT = 1
+WAIT = "wait"
+
+
+@dataclass(frozen=True, eq=False)
+class Need(Node):
+    condition: Expr
+    refusal: Text
+
+
+@dataclass(frozen=True, eq=False)
+class Column(Node):
+    """One typed part of a move. Actions that use the same name share a column, though not a type."""
+
+    name: str
+    #: Bound by the back end to what was typed, before the argument's `candidate` is worked out.
+    typed: Local
+    #: What to type for the argument's `local`.
+    listed: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Argument(Node):
+    """To check a move: bind the columns, then `candidate`; if `check` holds, `local` is the candidate.
+
+    To list moves: run `prelude`; then `local` is `element` for each member of `loop`, with no repeats.
+    """
+
+    local: Local
+    columns: tuple[Column, ...]
+    candidate: Bind
+    check: Need
+    prelude: tuple[Binding, ...]
+    loop: Loop
+    element: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Action(Node):
+    """`code` is its place among the words of `Program.action`. One with `ensures` draws nothing.
+
+    The arguments of a `private` action are shown only to the seat that made the move.
+    """
+
+    name: str
+    code: int
+    about: str
+    box: Box
+    private: bool
+    arguments: tuple[Argument, ...]
+    needs: tuple[Need, ...]
+    body: Block
+    ensures: tuple[Need, ...]
+
+    @property
+    def columns(self) -> list[Column]:
+        return [column for argument in self.arguments for column in argument.columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """A draw that is made at most once a turn, and so can be typed in.
+
+    The back end sets `is_typed` and `typed`. The program sets `is_made` and `value` if it is reached.
+    """
+
+    name: str
+    is_typed: Array
+    typed: Array
+    is_made: Array
+    value: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Watch(Node):
+    """`shown` is `value` as `Program.viewer` sees it; see `View`."""
+
+    name: str
+    value: Expr
+    shown: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Secret(Node):
+    """The entry of `array` at `index` is kept from `Program.viewer` while `hidden` holds, or faults."""
+
+    array: Array
+    index: Local
+    hidden: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Bot(Node):
+    """Plays a move with the highest preference, a decimal: the sum of two parts.
+
+    `moves` has one for each of `Program.actions`, over its arguments, before the move is played.
+    `after` is worked out on the state after the turn, with `Program.viewer` as the bot's seat.
+    """
+
+    name: str
+    about: str
+    moves: tuple[Expr, ...]
+    after: Expr | None
+
+
+@dataclass(frozen=True, eq=False)
+class Mark(Node):
+    """For each member of `loop`, draws on `square` of `board`, unless that is 0.
+
+    Later marks, and later members, cover earlier ones: the glyph and the color each on its own.
+    Colors are `#rrggbb`. `label` names the mark in a key, if it is not empty.
+    """
+
+    board: Board
+    label: str
+    prelude: tuple[Binding, ...]
+    loop: Loop
+    square: Expr
+    glyph: Text | None
+    color: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Panel(Node):
+    """A hand, a deck or another row of things: `text` for each member of `loop`, under `title`."""
+
+    title: Text
+    prelude: tuple[Binding, ...]
+    loop: Loop
+    text: Text
+
+
+@dataclass(frozen=True, eq=False)
+class View(Node):
+    """How a state looks to `Program.viewer`, a seat or 0 for an onlooker.
+
+    Reading what is hidden from the viewer is a fault, and here faults stop nothing. One in a text or a
+    watched value shows as `?`, one in a member's clauses or square leaves that member out, and one in a
+    prelude or count leaves them all out.
+    """
+
+    marks: tuple[Mark, ...]
+    panels: tuple[Panel, ...]
+    #: How many turns a workbook has room for, and a match with no end runs for, unless the user says.
+    turns: int
+
+
+@dataclass(frozen=True, eq=False)
+class Program(Node):
+    name: str
+    about: str
+    source: Source
+    tuning: Tuning
+    players: int
+    settings: tuple[Setting, ...]
+    tables: tuple[Table, ...]
+    boards: tuple[Board, ...]
+    lists: tuple[List, ...]
+    #: Every array, of every role.
+    arrays: tuple[Array, ...]
+    #: Given: the turn being played; outside a turn, the last one that was.
+    turn_number: Array
+    #: Given: the seat that a view, a secret, the score or a bot's preference is worked out for.
+    viewer: Array
+    #: State: the seat to act. `turn` ends by moving it on, unless the match is over.
+    player: Array
+    #: State: a kind, 0 until the match is over; and a seat, 0 if there is none.
+    result: Array
+    winner: Array
+    #: This turn's action, which each action's body stores.
+    action: Array
+    draws: tuple[Draw, ...]
+    #: Every box, by its id. Those of `setup`, the actions and `turn` hold the others.
+    boxes: tuple[Box, ...]
+    setup: Block
+    actions: tuple[Action, ...]
+    #: A `Rule` for each turn rule, then one for each end condition, then plain statements.
+    turn: Block
+    watches: tuple[Watch, ...]
+    #: The state and the values that are one number or word, by name, for scripts and reports.
+    readings: tuple[Watch, ...]
+    #: A decimal, higher for a better position of `viewer`.
+    score: Expr | None
+    secrets: tuple[Secret, ...]
+    bots: tuple[Bot, ...]
+    view: View
+
+    @property
+    def state(self) -> list[Array]:
+        return [array for array in self.arrays if array.role == "state"]
+
+    @property
+    def wait(self) -> Action | None:
+        return next((action for action in self.actions if action.name == WAIT), None)
+
+    @property
+    def move_columns(self) -> list[str]:
+        return list(dict.fromkeys(column.name for action in self.actions for column in action.columns))

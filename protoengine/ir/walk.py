@@ -1,0 +1,80 @@
+"""Visiting and rewriting programs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import fields
+from functools import cache
+from typing import Any, TypeVar
+
+from protoengine.ir import nodes as n
+from protoengine.ir.storage import Array, List
+
+AnyNode = TypeVar("AnyNode", bound=n.Node)
+
+
+@cache
+def _field_names(node_class: type[n.Node]) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(node_class))
+
+
+def children(node: n.Node) -> Iterator[n.Node]:
+    """The nodes directly inside one, in the order in which they are worked out."""
+    for name in _field_names(type(node)):
+        value = getattr(node, name)
+        if isinstance(value, n.Node):
+            yield value
+        elif isinstance(value, tuple):
+            yield from (item for item in value if isinstance(item, n.Node))
+
+
+def walk(*roots: n.Node) -> Iterator[n.Node]:
+    """The given nodes and all inside them, each before its children."""
+    pending = list(reversed(roots))
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(list(children(node))))
+
+
+def map_children(node: AnyNode, change: Callable[[Any], n.Node]) -> AnyNode:
+    """A copy of the node with `change` applied to each child."""
+    values = []
+    for name in _field_names(type(node)):
+        value = getattr(node, name)
+        if isinstance(value, n.Node):
+            value = change(value)
+        elif isinstance(value, tuple):
+            value = tuple(change(item) if isinstance(item, n.Node) else item for item in value)
+        values.append(value)
+    return type(node)(*values)
+
+
+def can_fault(*roots: n.Node) -> bool:
+    return any(isinstance(node, n.Guard | n.Require) or getattr(node, "overflow", None) for node in walk(*roots))
+
+
+def list_arrays(of: List) -> list[Array]:
+    return [array for array in (*of.fields, of.gone, of.length, of.present) if array]
+
+
+def arrays_read(*roots: n.Node) -> list[Array]:
+    """The arrays that expressions and copies read, in order of first use."""
+    found: dict[Array, None] = {}
+    for node in walk(*roots):
+        if isinstance(node, n.Load | n.Find):
+            found[node.array] = None
+        elif isinstance(node, n.Copy):
+            found[node.source] = None
+    return list(found)
+
+
+def arrays_written(*roots: n.Node) -> list[Array]:
+    """The arrays that statements change, in order of first use."""
+    found: dict[Array, None] = {}
+    for node in walk(*roots):
+        if isinstance(node, n.Store | n.Add):
+            found[node.array] = None
+        elif isinstance(node, n.Copy):
+            found[node.target] = None
+        elif isinstance(node, n.Drop | n.Sort):
+            found.update(dict.fromkeys(list_arrays(node.list)))
+    return list(found)
