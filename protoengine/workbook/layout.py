@@ -1,0 +1,77 @@
+"""The names of a workbook's parts. They are the format: programs find everything by them, never by address."""
+
+import re
+from collections.abc import Iterable
+
+FORMAT = 1
+
+PLAY = "Play"
+TURNS = "Turns"
+SETTINGS = "Settings"
+RULES = "Rules"
+
+#: Typed: the turn on show, or blank to follow the last move.
+SHOW_TURN = "show_turn"
+#: Calculated: the turn that is on show, and the last one that the sheet could play.
+SHOWN_TURN = "shown_turn"
+LAST_TURN = "last_turn"
+SEED = "seed"
+#: The move list from its header row to the row after its last turn. A row's turn is in its first column.
+MOVE_LIST = "move_list"
+#: `Turns` from its header row down.
+TURN_TABLE = "turn_table"
+LIVE_CONTROL = "live_control"
+LIVE_SPEED = "live_speed"
+LIVE_MESSAGE = "live_message"
+#: The cells that hold the `Manifest`.
+BUILT_FROM = "built_from"
+FIXED_NAMES = (
+    SHOW_TURN,
+    SHOWN_TURN,
+    LAST_TURN,
+    SEED,
+    MOVE_LIST,
+    TURN_TABLE,
+    LIVE_CONTROL,
+    LIVE_SPEED,
+    LIVE_MESSAGE,
+    BUILT_FROM,
+)
+
+LIVE_COMMANDS = ("Step", "Back", "Run", "Stop", "Reset")
+
+TURN_HEADER = "turn"
+ACTION_HEADER = "action"
+#: In a table whose rows have names, the header above them.
+NAME_HEADER = "name"
+
+_SHEET_NAME_LENGTH = 31
+_LOOKS_LIKE_A_CELL = re.compile(r"[a-z]{1,3}[0-9]+|(r[0-9]*)?(c[0-9]*)?|true|false", re.IGNORECASE)
+
+
+def is_valid_name(name: str) -> bool:
+    return bool(re.fullmatch(r"[^\W\d]\w{0,254}", name)) and not _LOOKS_LIKE_A_CELL.fullmatch(name)
+
+
+class Namer:
+    """Hands out defined names and sheet names that Excel accepts, as close as it can to the designer's."""
+
+    def __init__(self, sheets: Iterable[str] = ()) -> None:
+        self._names = set(FIXED_NAMES)
+        self._sheets = {sheet.casefold() for sheet in (PLAY, TURNS, SETTINGS, RULES, "History", *sheets)}
+
+    def name(self, wanted: str) -> str:
+        name = re.sub(r"\W|^(?=\d)", "_", wanted, flags=re.ASCII)
+        while not is_valid_name(name) or name.casefold() in self._names:
+            name += "_"
+        self._names.add(name.casefold())
+        return name
+
+    def sheet(self, wanted: str) -> str:
+        stem = re.sub(r"\W", "_", wanted)
+        title, copies = stem[:_SHEET_NAME_LENGTH], 1
+        while title.casefold() in self._sheets:
+            copies += 1
+            title = f"{stem[: _SHEET_NAME_LENGTH - len(str(copies)) - 1]}_{copies}"
+        self._sheets.add(title.casefold())
+        return title
