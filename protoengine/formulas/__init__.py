@@ -1,0 +1,1 @@
+"""Compiles a program to spreadsheet formulas. `compiler.compile_plan` gives a `plan.Plan`."""
