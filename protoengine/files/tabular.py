@@ -1,0 +1,158 @@
+"""Tables as people save them, in CSV or xlsx: with any delimiter, a title above, empty rows, and so on."""
+
+import io
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO, NamedTuple
+
+from protoengine import limits
+from protoengine.errors import InputError
+from protoengine.files.cells import cleaned, header_key, is_ambiguous
+from protoengine.files.grids import Grid, RawRow, SplitError, Uncalculated, grids_of
+
+UNPACKED_BYTES = 100_000_000
+#: The header has to be among this many rows, not counting empty ones.
+HEADER_SEARCH = 50
+#: A file with semicolons comes from a country that writes 0,5. One with tabs may come from anywhere.
+_DECIMAL_MARKS = {"": ".", ",": ".", ";": ","}
+
+
+class Row(NamedTuple):
+    """`cells` has one for each name in the header."""
+
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Where a table's header is. `positions` has the place in the file, from 0, of each of its `names`."""
+
+    grid: Grid
+    line: int
+    names: list[str]
+    positions: list[int]
+    width: int
+
+
+@dataclass(frozen=True)
+class Tabular:
+    heading: Heading
+    rows: list[Row]
+
+    @property
+    def header(self) -> list[str]:
+        return self.heading.names
+
+
+def read_table(name: str, data: bytes, *, sheet: str = "", known: Collection[str] = ()) -> Tabular:
+    """The table whose header has the most of the `known` names. Columns with no header are left out."""
+    if len(data) > limits.TABLE_FILE_BYTES:
+        raise InputError(f"{name} has {len(data):,} bytes, and the limit is {limits.TABLE_FILE_BYTES:,}")
+    heading, stream = stream_table(name, io.BytesIO(data), sheet=sheet, known=known)
+    rows = list(islice(stream, limits.TABLE_ROWS + 1))
+    if len(rows) > limits.TABLE_ROWS:
+        raise InputError(f"{name} has more than {limits.TABLE_ROWS:,} rows, which is the limit for a table")
+    return Tabular(heading, rows)
+
+
+def stream_table(
+    name: str,
+    stream: IO[bytes],
+    *,
+    sheet: str = "",
+    known: Collection[str] = (),
+    unpacked_limit: int = UNPACKED_BYTES,
+) -> tuple[Heading, Iterator[Row]]:
+    keys = {header_key(column) for column in known}
+    heading = _find_heading(name, _candidates(name, grids_of(name, stream, unpacked_limit), sheet), keys)
+    used = [index for index, column in enumerate(heading.names) if not keys or header_key(column) in keys]
+    seen = set()
+    for column in (heading.names[index] for index in used):
+        if header_key(column) in seen:
+            raise InputError(f"{name}, line {heading.line}: two columns are headed '{column}'; keep one")
+        seen.add(header_key(column))
+    return heading, _rows(name, heading, used)
+
+
+def _candidates(name: str, grids: list[Grid], sheet: str) -> list[Grid]:
+    if not sheet:
+        return [grid for grid in grids if not grid.hidden]
+    named = [grid for grid in grids if grid.sheet.strip().casefold() == sheet.strip().casefold()]
+    if not named:
+        others = ", ".join(grid.sheet for grid in grids if grid.sheet)
+        raise InputError(f"{name} has no sheet '{sheet}'; it " + (f"has {others}" if others else "is text"))
+    return named
+
+
+def _find_heading(name: str, grids: list[Grid], keys: set[str]) -> Heading:
+    def fit(cells: list[str]) -> tuple[int, int]:
+        found = {header_key(cell) for cell in cells} - {""}
+        return len(found & keys), len(found)
+
+    found: list[tuple[tuple[int, int], Heading]] = []
+    for grid in grids:
+        top = _top_rows(grid)
+        if not top:
+            continue
+        line, cells = max(top, key=lambda row: fit(row[1])[0])
+        if not fit(cells)[0]:
+            line, cells = next((row for row in top if fit(row[1])[1] > 1), top[0])
+        positions = [position for position, cell in enumerate(cells) if header_key(cell)]
+        names = [" ".join(cleaned(cells[position]).split()) for position in positions]
+        found.append((fit(cells), Heading(grid, line, names, positions, len(cells))))
+    if not found:
+        for grid in grids:
+            next((row for row in grid.rows() if "".join(row[1]).strip()), None)  # It may say why.
+        raise InputError(f"{name} is empty; it needs a row of column names")
+    (matches, _), best = max(found, key=lambda pair: pair[0])
+    rivals = [heading.grid.sheet for (count, _), heading in found if count == matches]
+    if best.grid.sheet and matches and len(rivals) > 1:
+        raise InputError(
+            f"{name} has these columns on more than one sheet ({', '.join(rivals)}); "
+            "hide or remove those that should not be read"
+        )
+    return best
+
+
+def _top_rows(grid: Grid) -> list[RawRow]:
+    top: list[RawRow] = []
+    try:
+        top.extend(islice((row for row in grid.rows() if "".join(row[1]).strip()), HEADER_SEARCH))
+    except SplitError:
+        return top  # If this turns out to be the delimiter, reading the rows will say what is wrong.
+    return top
+
+
+def _rows(name: str, heading: Heading, used: list[int]) -> Iterator[Row]:
+    delimiter, width = heading.grid.delimiter, heading.width
+    decimal_mark = _DECIMAL_MARKS.get(delimiter, "")
+    for line, raw in heading.grid.rows():
+        if line <= heading.line or not any(raw):
+            continue
+        if delimiter and "".join(raw[width:]).strip():
+            raise InputError(
+                f"{name}, line {line}: there are {len(raw)} cells under {width} column names; "
+                f"put quotation marks around a value that has '{delimiter}' in it"
+            )
+        raw += [""] * (width - len(raw))
+        typed = [raw[position] for position in heading.positions]
+        for index in used:
+            cell = typed[index]
+            if cell and not cell.isalnum() and (fault := _fault(cell, decimal_mark)):
+                raise InputError(f"{name}, line {line}: {heading.names[index]} {fault}")
+        cells = [cell and cleaned(cell) for cell in typed]
+        if any(cells) and cells != heading.names:
+            yield Row(line, cells)
+
+
+def _fault(cell: str, decimal_mark: str) -> str:
+    if isinstance(cell, Uncalculated):
+        return "is a formula that was saved without its value; open the file in a spreadsheet and save it"
+    if is_ambiguous(cell, decimal_mark):
+        number = cell.strip()
+        whole = number.replace(",", "").replace(".", "")
+        decimal = f"{number[:-1]}0%" if number.endswith("%") else f"{number}0"
+        return f"is {number}, which can be read in two ways; write {whole}, or {decimal} for the decimal"
+    return ""
