@@ -1,0 +1,1 @@
+"""Runs a program: source generated over flat memory, as plain Python or under Numba."""
