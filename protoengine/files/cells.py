@@ -47,3 +47,9 @@ def is_ambiguous(text: str, decimal_mark: str) -> bool:
     """Whether a number such as 1,250 may be in thousands, in a file that is likely to use `decimal_mark`."""
     number = _ONE_MARK.fullmatch(text.strip())
     return number is not None and number[1] != decimal_mark
+
+
+def decimal_text(value: float) -> str:
+    """A decimal in full, written as one even when it is whole: 2.0, 0.000001."""
+    text = f"{value:.6f}".rstrip("0")
+    return f"{text}0" if text.endswith(".") else text

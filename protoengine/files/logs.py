@@ -1,0 +1,105 @@
+"""Turn logs: a row for each turn, with all that is needed to play the match again."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from protoengine.engine.playthrough import Playthrough
+from protoengine.engine.records import Entry, TurnRecord
+from protoengine.files import changes
+from protoengine.files.cells import header_key
+from protoengine.files.writers import Kind, Write, kind_of, written_rows
+from protoengine.ir.program import Program
+from protoengine.ir.storage import Array
+from protoengine.ir.types import Value
+
+FORMAT = 1
+# No name in a rules file starts with an underscore.
+VERSION, TYPED, REFUSED, REFUSAL, NEXT_PLAYER = "_format", "_typed", "_refused", "_refusal", "_next_player"
+#: A refused move may have anything typed in it, and has to fit in a cell.
+_REFUSED_TEXT_LENGTH = 200
+
+
+def turn_columns(program: Program) -> dict[str, Kind]:
+    """The columns that tell what happened in a turn."""
+    typed = [column for action in program.actions for column in action.columns]
+    columns: dict[str, Kind] = {"turn": "whole", "player": "whole", "action": "text"}
+    for name in program.move_columns:
+        columns[name] = kind_of(*(column.typed.type for column in typed if column.name == name))
+    columns |= {draw.name: kind_of(draw.value.type) for draw in program.draws}
+    last: dict[str, Kind] = {"events": "text", "result": "text", "winner": "whole"}
+    for watch in program.watches:
+        if watch.name not in last:
+            columns.setdefault(watch.name, kind_of(watch.value.type))
+    return columns | last
+
+
+def turn_values(record: TurnRecord) -> dict[str, Value]:
+    return {
+        **record.watched,
+        **record.draws,
+        **record.args,
+        "turn": record.turn,
+        "player": record.player,
+        "action": record.action,
+        "events": record.events,
+        "result": record.result,
+        "winner": record.winner,
+    }
+
+
+def state_labels(program: Program, array: Array) -> list[str]:
+    if array is program.player:
+        return [NEXT_PLAYER]
+    return [array.label(index) for index in range(1, array.size + 1)]
+
+
+class Log:
+    def __init__(self, playthrough: Playthrough, full: bool) -> None:
+        program = playthrough.program
+        self._playthrough = playthrough
+        self._changes = changes.to_cells(changes.changes_of(program))
+        self.columns = turn_columns(program)
+        self._state: list[tuple[Array, list[tuple[str, int]]]] = []
+        taken = set(map(header_key, self.columns))
+        marks = {list_.gone for list_ in program.lists}  # They are all 0 between turns.
+        for array in program.state if full else ():
+            if array not in marks:
+                labels = enumerate(state_labels(program, array))
+                entries = [(label, index) for index, label in labels if header_key(label) not in taken]
+                self._state.append((array, entries))
+                self.columns |= dict.fromkeys((label for label, _ in entries), kind_of(array.type))
+        self.columns |= {"seed": "whole", VERSION: "whole"}
+        self.columns |= dict.fromkeys((TYPED, REFUSED, REFUSAL, *self._changes), "text")
+        self._write: Write
+
+    def write(self, record: TurnRecord) -> None:
+        """A full log reads the state, so the playthrough has to be at this turn."""
+        values = turn_values(record)
+        for array, entries in self._state:
+            codes, to_python = self._playthrough.codes(array), array.type.to_python
+            values.update((label, to_python(int(codes[index]))) for label, index in entries)
+        values["seed"] = self._playthrough.seed
+        values[VERSION] = FORMAT
+        values[TYPED] = " ".join(record.typed_draws)
+        values[REFUSAL] = record.refusal
+        if record.refused:
+            values[REFUSED] = _as_typed(record.refused)
+        values.update(self._changes)
+        self._changes = {}
+        self._write([values.get(column) for column in self.columns])
+
+
+def _as_typed(entry: Entry) -> str:
+    typed = {"action": entry.action, **entry.args}
+    texts = {name: str(value)[:_REFUSED_TEXT_LENGTH] for name, value in typed.items() if value is not None}
+    return json.dumps({name: text for name, text in texts.items() if text})
+
+
+@contextmanager
+def open_log(path: Path, playthrough: Playthrough, full: bool = False) -> Iterator[Log]:
+    """The file appears when the block ends, and not at all if it fails."""
+    log = Log(playthrough, full)
+    with written_rows(path, log.columns, title="Log") as log._write:
+        yield log

@@ -1,0 +1,168 @@
+"""Writing rows one at a time as CSV, JSON Lines, xlsx or Parquet, in constant memory."""
+
+import csv
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from protoengine.errors import InputError
+from protoengine.files.atomic import written_whole
+from protoengine.files.cells import decimal_text, guarded
+from protoengine.files.grids import SHEET_ROWS
+from protoengine.ir.types import Type, Value
+
+SHEET_COLUMNS = 16_384
+PARQUET_COLUMNS = 100_000
+_PARQUET_GROUP_CELLS = 200_000
+
+Kind = Literal["whole", "decimal", "truth", "text"]
+Write = Callable[[Sequence[Value]], None]
+
+
+def kind_of(*types: Type) -> Kind:
+    """The kind of column that holds what `Type.to_python` gives for any of these."""
+    kinds = set(map(_kind, types))
+    if kinds == {"whole", "decimal"}:
+        return "decimal"
+    return kinds.pop() if len(kinds) == 1 else "text"
+
+
+def _kind(type_: Type) -> Kind:
+    if type_.family == "decimal" or type_.family == "truth":
+        return type_.family
+    if type_.family in ("whole", "member"):
+        return "whole"
+    words = type_.geometry.labels if type_.geometry else type_.words
+    return "whole" if words and all(word.isdecimal() for word in words) else "text"
+
+
+@contextmanager
+def written_rows(path: Path, columns: Mapping[str, Kind], *, title: str) -> Iterator[Write]:
+    """The format goes by the extension. None is an empty cell. `title` names a workbook's sheet."""
+    writers: dict[str, Callable[[Path], AbstractContextManager[Write]]] = {
+        ".csv": lambda temporary: _csv(temporary, columns),
+        ".jsonl": lambda temporary: _json_lines(temporary, columns),
+        ".xlsx": lambda temporary: _xlsx(temporary, columns, path, title),
+        ".parquet": lambda temporary: _parquet(temporary, columns, path),
+    }
+    if path.suffix.lower() not in writers:
+        raise InputError(f"{path}: the name has to end in one of {', '.join(writers)}, to choose the format")
+    casts: dict[Kind, Callable[[Any], Value]] = {"decimal": float, "text": str}
+    to_cast = [(index, casts[kind]) for index, kind in enumerate(columns.values()) if kind in casts]
+
+    with written_whole(path) as temporary, writers[path.suffix.lower()](temporary) as write_cast:
+
+        def write(values: Sequence[Value]) -> None:
+            row = list(values)
+            for index, cast in to_cast:
+                row[index] = None if row[index] is None or row[index] == "" else cast(row[index])
+            write_cast(row)
+
+        yield write
+
+
+@contextmanager
+def _csv(path: Path, columns: Mapping[str, Kind]) -> Iterator[Write]:
+    def cell(value: Value) -> Value:
+        if isinstance(value, str):
+            return guarded(value)
+        return decimal_text(value) if isinstance(value, float) else value
+
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(cell, columns))
+        yield lambda row: writer.writerow(map(cell, row))
+
+
+@contextmanager
+def _json_lines(path: Path, columns: Mapping[str, Kind]) -> Iterator[Write]:
+    with path.open("w", encoding="ascii", newline="\n") as file:
+        yield lambda row: print(json.dumps(dict(zip(columns, row, strict=True))), file=file)
+
+
+@contextmanager
+def _xlsx(path: Path, columns: Mapping[str, Kind], name: Path, title: str) -> Iterator[Write]:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    def too_many(limit: int, things: str) -> InputError:
+        return InputError(
+            f"{name} was not written: a sheet has only {limit:,} {things}; use .csv or .parquet"
+        )
+
+    if len(columns) > SHEET_COLUMNS:
+        raise too_many(SHEET_COLUMNS, "columns")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet(title)
+    sheet.freeze_panes = "B2"
+    for number, column in enumerate(columns, 1):
+        width = 50 if column == "events" else max(9, len(column) + 3)
+        sheet.column_dimensions[get_column_letter(number)].width = width
+
+    def text_cell(text: str) -> Any:
+        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", text))
+        cell.data_type = "s"
+        if guarded(text) != text:
+            cell.quotePrefix = True  # type: ignore[misc]
+        return cell
+
+    rows = 1
+
+    def write(row: Sequence[Value]) -> None:
+        nonlocal rows
+        rows += 1
+        if rows > SHEET_ROWS:
+            raise too_many(SHEET_ROWS, "rows")
+        sheet.append([text_cell(value) if isinstance(value, str) else value for value in row])
+
+    header = [text_cell(column) for column in columns]
+    for cell in header:
+        cell.font = Font(name="Calibri", size=11, bold=True)
+    sheet.append(header)
+    try:
+        yield write
+    except BaseException:
+        sheet.close()
+        raise
+    book.save(path)
+
+
+def import_parquet(name: Path) -> Any:
+    try:
+        import pyarrow.parquet
+    except ImportError:
+        raise InputError(f"{name}: Parquet needs one more library; run: pip install pyarrow") from None
+    return pyarrow
+
+
+@contextmanager
+def _parquet(path: Path, columns: Mapping[str, Kind], name: Path) -> Iterator[Write]:
+    arrow = import_parquet(name)
+    if len(columns) > PARQUET_COLUMNS:
+        raise InputError(f"{name} would have more than {PARQUET_COLUMNS:,} columns; use .csv")
+    types = {
+        "whole": arrow.int64(),
+        "decimal": arrow.float64(),
+        "truth": arrow.bool_(),
+        "text": arrow.string(),
+    }
+    schema = arrow.schema([(column, types[kind]) for column, kind in columns.items()])
+    waiting: list[Sequence[Value]] = []
+
+    def flush() -> None:
+        if waiting:
+            writer.write_table(arrow.table(list(map(list, zip(*waiting, strict=True))), schema=schema))
+            waiting.clear()
+
+    def write(row: Sequence[Value]) -> None:
+        waiting.append(row)
+        if len(waiting) * len(columns) >= _PARQUET_GROUP_CELLS:
+            flush()
+
+    with path.open("wb") as file, arrow.parquet.ParquetWriter(file, schema) as writer:
+        yield write
+        flush()
