@@ -36,8 +36,9 @@ class Names:
     seed: str
     #: `""` while all of the above are valid. Otherwise a sentence, with which the match halts at turn 0.
     input_problem: str
-    #: Columns of the move list, whose first cell is turn 1. They should reach well past the last turn,
-    #: so that deleting rows does not leave them short.
+    #: Columns of the move list, all over the same rows. A turn's row is found by its number in `turn`,
+    #: and a turn without one is blank. A row for turn 0 gives the setup's typed draws.
+    turn: str
     action: str
     arguments: Mapping[str, str]
     draws: Mapping[str, str]
