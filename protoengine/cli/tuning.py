@@ -1,3 +1,56 @@
+"""Writing what was tuned in a workbook back into the rules."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from protoengine.cli.options import Book
+from protoengine.errors import InputError
+from protoengine.tuning.judge import Side
+
 commands = typer.Typer()
+
+Prefer = Annotated[
+    Side | None, typer.Option("--prefer", help="Which value to take where both have changed. Default: stop.")
+]
+_COLORS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@commands.command()
+def pull(
+    book: Book,
+    rules: Annotated[Path, typer.Argument(metavar="RULES", help="The rules file to write to.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Write without asking.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes, and write nothing.")] = False,
+    prefer: Prefer = None,
+) -> None:
+    """Write a workbook's tuned settings, tables and boards back into the rules file."""
+    from protoengine.loading import bundled_games
+    from protoengine.tuning.pull import plan_pull
+    from protoengine.workbook.reader import read_workbook
+
+    if rules.suffix.lower() == ".xlsx":
+        raise InputError(f"{rules} is a workbook; give the workbook first, then the rules file to write to")
+    if not rules.is_file() and str(rules) in bundled_games():
+        raise InputError(
+            f"{rules} is a bundled game, which cannot be changed. "
+            f"Make your own copy with `protoengine new my_game --from {rules}`, and pull into that."
+        )
+    planned = plan_pull(read_workbook(book), rules, prefer)
+    for change in planned.changes:
+        for line in change.diff:
+            typer.secho(line, fg=_COLORS.get(line[0]))
+    for lost in planned.lost:
+        print(f"Left in the workbook only: {lost}")
+    if not planned.changes:
+        print(f"Nothing to write to {rules}.")
+        return
+    # A script cannot be asked, and has said what it wants by running the command.
+    asks = not yes and sys.stdin is not None and sys.stdin.isatty()
+    if dry_run or (asks and not typer.confirm("Write these changes?")):
+        print("Nothing was written.")
+        return
+    planned.write()
+    print(f"Wrote {', '.join(str(change.path) for change in planned.changes)}.")

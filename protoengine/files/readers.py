@@ -30,7 +30,7 @@ class Cells:
 
 
 def read_rows(path: Path, known: Collection[str]) -> tuple[list[str], Iterator[Cells]]:
-    """The names in the header, and the rows under it. The file is open until the rows run out or are dropped."""
+    """The names in the header, and the rows under it. The file is open for as long as they are kept."""
     reader = {".jsonl": _json_lines, ".parquet": _parquet}.get(path.suffix.lower())
     rows = reader(path) if reader else _table(path, known)
     return list(next(rows).texts.values()), rows

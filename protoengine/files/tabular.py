@@ -15,7 +15,7 @@ UNPACKED_BYTES = 100_000_000
 #: The header has to be among this many rows, not counting empty ones.
 HEADER_SEARCH = 50
 #: A file with semicolons comes from a country that writes 0,5. One with tabs may come from anywhere.
-_DECIMAL_MARKS = {"": ".", ",": ".", ";": ","}
+DECIMAL_MARKS = {"": ".", ",": ".", ";": ","}
 
 
 class Row(NamedTuple):
@@ -127,7 +127,7 @@ def _top_rows(grid: Grid) -> list[RawRow]:
 
 def _rows(name: str, heading: Heading, used: list[int]) -> Iterator[Row]:
     delimiter, width = heading.grid.delimiter, heading.width
-    decimal_mark = _DECIMAL_MARKS.get(delimiter, "")
+    decimal_mark = DECIMAL_MARKS.get(delimiter, "")
     for line, raw in heading.grid.rows():
         if line <= heading.line or not any(raw):
             continue

@@ -1,7 +1,9 @@
 """Writing rows one at a time as CSV, JSON Lines, xlsx or Parquet, in constant memory."""
 
+import codecs
 import csv
 import json
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -15,6 +17,7 @@ from protoengine.ir.types import Type, Value
 
 SHEET_COLUMNS = 16_384
 PARQUET_COLUMNS = 100_000
+_BLOCK_BYTES = 65_536
 _PARQUET_GROUP_CELLS = 200_000
 
 Kind = Literal["whole", "decimal", "truth", "text"]
@@ -74,6 +77,22 @@ def _csv(path: Path, columns: Mapping[str, Kind]) -> Iterator[Write]:
         writer = csv.writer(file)
         writer.writerow(map(cell, columns))
         yield lambda row: writer.writerow(map(cell, row))
+    _mark_as_utf8(path)
+
+
+def _mark_as_utf8(path: Path) -> None:
+    """Excel garbles accents without this mark. It trips up some scripts, so plain ASCII goes without."""
+    with path.open("r+b") as file:
+        if all(block.isascii() for block in iter(lambda: file.read(_BLOCK_BYTES), b"")):
+            return
+        file.seek(0)
+        pending = codecs.BOM_UTF8
+        while block := file.read(_BLOCK_BYTES):
+            file.seek(-len(block), os.SEEK_CUR)
+            shifted = pending + block
+            file.write(shifted[: len(block)])
+            pending = shifted[len(block) :]
+        file.write(pending)
 
 
 @contextmanager
@@ -107,7 +126,7 @@ def _xlsx(path: Path, columns: Mapping[str, Kind], name: Path, title: str) -> It
         cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", text))
         cell.data_type = "s"
         if guarded(text) != text:
-            cell.quotePrefix = True  # type: ignore[misc]
+            cell.quotePrefix = True
         return cell
 
     rows = 1

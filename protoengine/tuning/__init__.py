@@ -1,0 +1,1 @@
+"""Carrying what was tuned in a workbook back into the rules, or on into the next build."""

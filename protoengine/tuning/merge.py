@@ -1,0 +1,105 @@
+"""Building over an existing workbook without losing what was done in it."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from protoengine.engine.records import Entry
+from protoengine.files.atomic import written_whole
+from protoengine.files.cells import shown
+from protoengine.files.changes import changed_cells
+from protoengine.ir.inputs import Source, Tuning
+from protoengine.ir.program import WAIT, Program
+from protoengine.language import compile_rules
+from protoengine.tuning.judge import Side
+from protoengine.tuning.threeway import Merge, compile_tuned, three_way
+from protoengine.workbook.reader import SavedBook
+
+
+@dataclass(frozen=True)
+class Carried:
+    """`kept` and `lost` are phrases for the user: what was carried over, and what could not be."""
+
+    program: Program
+    seed: int
+    entries: dict[int, Entry]
+    kept: list[str]
+    lost: list[str]
+
+    @property
+    def tuning(self) -> Tuning:
+        return self.program.tuning
+
+
+def carry_over(
+    saved: SavedBook,
+    source: Source,
+    settings: Mapping[str, object] | None = None,
+    prefer: Side | None = None,
+    boards: Mapping[str, Sequence[str]] | None = None,
+) -> Carried:
+    """`settings` and `boards` are given now, and win over both the workbook and the rules."""
+    settings, boards = settings or {}, boards or {}
+    given = {name.strip().casefold() for name in (*settings, *boards)}
+    merge = three_way(saved, source, prefer, given)
+    carried = merge.tuning
+    tuning = Tuning(
+        {name: value for name, value in carried.settings.items() if name.casefold() not in given}
+        | {**settings},
+        carried.tables,
+        {name: rows for name, rows in carried.boards.items() if name.casefold() not in given} | {**boards},
+    )
+    if tuning == Tuning():
+        program = merge.rules
+    elif carried == Tuning():
+        program = compile_rules(source, tuning)
+    else:
+        program = compile_tuned(
+            source, tuning, f"{source.name} does not accept the values tuned in {saved.path}:"
+        )
+    entries, lost_moves = _playable(saved.entries, program)
+    repainted = [
+        f"the painted board {board.name}"
+        for board, rows in merge.boards.items()
+        if board.name.casefold() in given and saved.tuning.boards != saved.built_tuning.boards
+    ]
+    kept = [phrase for name, phrase in _phrases(merge).items() if name.casefold() not in given]
+    return Carried(program, saved.seed, entries, kept, merge.lost + repainted + lost_moves)
+
+
+def _phrases(merge: Merge) -> dict[str, str]:
+    phrases = {setting.name: f"{setting.name} = {shown(value)}" for setting, value in merge.settings.items()}
+    for table, rows in merge.tables.items():
+        cells = changed_cells(table, [row.cells for row in rows])
+        if cells is None:
+            phrases[table.name] = f"the rows of {table.name}"
+        phrases |= {name: f"{name} = {shown(value)}" for name, value in (cells or {}).items()}
+    return phrases | {board.name: f"the painted board {board.name}" for board in merge.boards}
+
+
+def _playable(entries: dict[int, Entry], program: Program) -> tuple[dict[int, Entry], list[str]]:
+    """Moves that have become illegal stay, and show their reason; but not the moves of another game."""
+    actions = {entry.action.strip().casefold() for entry in entries.values()} - {"", WAIT}
+    if actions and actions.isdisjoint(action.name.casefold() for action in program.actions):
+        return {}, ["the moves, whose actions these rules do not have"]
+    columns = {name.casefold() for name in (*program.move_columns, *(draw.name for draw in program.draws))}
+    typed = {
+        name
+        for entry in entries.values()
+        for name, value in (*entry.args.items(), *entry.draws.items())
+        if value not in (None, "")
+    }
+    return entries, [
+        f"what was typed under {name}" for name in sorted(typed) if name.casefold() not in columns
+    ]
+
+
+def back_up(path: Path) -> Path:
+    """Copies a file to the first free name of `game.backup-1.xlsx`, `game.backup-2.xlsx` and so on."""
+    names = (path.with_name(f"{path.stem}.backup-{number}{path.suffix}") for number in count(1))
+    backup = next(name for name in names if not name.exists())
+    with written_whole(backup) as temporary:
+        shutil.copyfile(path, temporary)
+    return backup
