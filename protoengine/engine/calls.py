@@ -30,6 +30,7 @@ MOVE_WIDTH = 0
 #: No state has more legal moves than this.
 MOST_MOVES = 0
 WATCHES = 0
+DRAWS = 0
 BOXES = 0
 SECRETS = 0
 STATE_WORDS = 0
@@ -70,6 +71,14 @@ def random_move(state: State, dice: Ints, moves: Ints, room: int) -> int:
     """
 
 
+def is_legal(state: State, moves: Ints, k: int) -> int:
+    """1 if move `k`, which may have been listed for another state, is legal in this one; else 0."""
+
+
+def drawn(state: State, k: int) -> int:
+    """`program.draws[k]` in the last turn or the setup; above `LARGEST` if it was not made."""
+
+
 def play(state: State, moves: Ints, k: int) -> int:
     """Plays move `k`, unchecked, as a whole turn. Returns 0, or a fault, which leaves the state unusable.
 
@@ -78,7 +87,10 @@ def play(state: State, moves: Ints, k: int) -> int:
 
 
 def roll(dice: Ints, sides: int) -> int:
-    """A number from 0 to `sides` - 1, below 2^31, for bots. `dice[0]` is any seed, and is moved on."""
+    """A number from 0 to `sides` - 1, below 2^31, for bots. `dice[0]` is any seed, and is moved on.
+
+    Neighboring seeds give unrelated rolls.
+    """
 
 
 def turn_of(state: State) -> int: ...

@@ -1,43 +1,134 @@
 """A game's source joined with drivers, as plain Python or compiled. `calls` describes drivers."""
 
-from collections.abc import Callable, Sequence
+import ast
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 from types import ModuleType
-from typing import Any
 
+from protoengine.engine import calls, wording
+from protoengine.engine.listed import read_moves
 from protoengine.engine.memory import Ints, State
+from protoengine.engine.plain import Function, layout_of, plain_code, run_source
 from protoengine.engine.records import Move
+from protoengine.engine.source import kernel_calls
+from protoengine.engine.source.lines import Module, Notes
 from protoengine.errors import PlayError
 from protoengine.ir.program import Program
 
 
 class Kernel:
-    """Only what the drivers call is generated, and only what an entry reaches is compiled.
+    """Only what the drivers import is generated, and only what an entry reaches is compiled.
 
+    `constants` replace the drivers' own, so that Numba can leave out the branches that they rule out.
     Programs that differ only in their inputs' values share the compiled code, in memory and on disk.
+    States and `Ints` pass freely between the plain and the compiled kernels of a program.
     """
 
-    move_width: int
-    most_moves: int
+    def __init__(
+        self,
+        program: Program,
+        drivers: Sequence[ModuleType],
+        *,
+        compiled: bool,
+        constants: Mapping[str, int] | None = None,
+    ) -> None:
+        self._layout = layout_of(program)
+        joined = _join(tuple(drivers))
+        module = Module(self._layout, Notes(counts=True), native=compiled)
+        kernel_calls.write_calls(module, joined.calls)
+        own = kernel_calls.constants(self._layout)
+        self.move_width, self.most_moves = own["MOVE_WIDTH"], own["MOST_MOVES"]
+        self._source = "\n".join(
+            [
+                "from __future__ import annotations",
+                *_assignments(own),
+                *module.functions,
+                joined.source,
+                *_assignments(constants or {}),
+            ]
+        )
+        if compiled:
+            from protoengine.engine.compiled import compile_source
 
-    def __init__(self, program: Program, drivers: Sequence[ModuleType], *, compiled: bool) -> None: ...
+            self._functions = compile_source(self._source, joined.entries)
+        else:
+            self._functions = run_source(self._source)
 
-    def __getitem__(self, name: str) -> Callable[..., Any]:
+    def __getitem__(self, name: str) -> Function:
         """A driver's `@entry` function."""
+        function: Function = self._functions[name]
+        return function
+
+    def is_cached(self, entry: str) -> bool:
+        """Whether an entry of a compiled kernel is on disk, so that its first call will be quick."""
+        from protoengine.engine.compiled import is_on_disk
+
+        return is_on_disk(self._source, entry)
 
     def states(self, count: int) -> State:
         """The first of `count` new states, each with this program's inputs. `state.at(k)` gives the others.
 
         `state.load(playthrough.state)` copies a playthrough's match in, as `copy_state` does.
         """
+        return State.first_of(self._layout, count)
 
     def ints(self, count: int) -> Ints:
         """Zeros, as an `array.array` that NumPy can view with `frombuffer`."""
+        return Ints.zeros(count)
 
     def move(self, state: State, moves: Ints, k: int) -> Move:
         """A move that was listed for this state, as it would be typed."""
+        return read_moves(plain_code(self._layout, traced=False), state, moves, [k])[0]
 
-    def error(self, fault: int, turn: int) -> PlayError: ...
+    def error(self, fault: int, turn: int) -> PlayError:
+        return wording.play_error(self._layout, fault, turn)
+
+
+@dataclass(frozen=True)
+class _Drivers:
+    source: str
+    calls: frozenset[str]
+    entries: tuple[str, ...]
+
+
+@cache
+def _join(drivers: tuple[ModuleType, ...]) -> _Drivers:
+    joined = {calls.__name__, "__future__", *(driver.__name__ for driver in drivers)}
+    kept: list[ast.stmt] = []
+    called: set[str] = set()
+    entries = []
+    for driver in drivers:
+        for statement in ast.parse(inspect.getsource(driver)).body:
+            if isinstance(statement, ast.ImportFrom) and statement.module in joined:
+                called.update(alias.name for alias in statement.names if statement.module == calls.__name__)
+                continue
+            if isinstance(statement, ast.FunctionDef) and statement.decorator_list:
+                statement.decorator_list = []
+                entries.append(statement.name)
+            kept.append(statement)
+    return _Drivers(ast.unparse(ast.Module(kept, [])), frozenset(called), tuple(entries))
+
+
+def _assignments(constants: Mapping[str, int]) -> list[str]:
+    return [f"{name} = {int(value)}" for name, value in constants.items()]
+
+
+#: Measured roughly: a node that plain Python runs, a node that Numba compiles, and Numba's own start.
+_SECONDS_A_STEP = 1.5e-8
+_SECONDS_A_NODE = 2e-3
+_SECONDS_TO_START = 1.5
+_STEPS_A_TURN = 300
 
 
 def repays_compiling(program: Program, turns: int) -> bool:
     """Whether playing this many turns in all is likely to be quicker with the compiling than without."""
+    facts = layout_of(program).facts
+    always = [facts[node] for node in (*program.turn, *(watch.value for watch in program.watches))]
+    bodies = [[facts[statement] for statement in action.body] for action in program.actions]
+    steps = sum(part.steps for part in always) + max(
+        (sum(p.steps for p in body) for body in bodies), default=0
+    )
+    nodes = sum(part.size for parts in (always, *bodies) for part in parts)
+    return (steps + _STEPS_A_TURN) * turns * _SECONDS_A_STEP > _SECONDS_TO_START + nodes * _SECONDS_A_NODE

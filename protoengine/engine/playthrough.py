@@ -2,60 +2,291 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from protoengine.engine.memory import State
+from protoengine import limits
+from protoengine.engine import typed, wording
+from protoengine.engine.layout import Layout
+from protoengine.engine.listed import read_moves
+from protoengine.engine.memory import Ints, State
+from protoengine.engine.plain import Function, layout_of, plain_code
 from protoengine.engine.records import Entry, Move, Scene, TurnRecord
-from protoengine.ir.program import Program, Watch
+from protoengine.engine.scenes import hidden_entries, scene_of
+from protoengine.engine.source import legality, matches
+from protoengine.engine.source.lines import Module
+from protoengine.engine.tracer import Tracer
+from protoengine.errors import IllegalMove
+from protoengine.ir import refusals
+from protoengine.ir.program import Action, Draw, Program, Watch
 from protoengine.ir.storage import Array
-from protoengine.ir.types import Value
+from protoengine.ir.types import LARGEST, Value
+
+_FIRST_ROOM = 1_024
+_ROOM_GROWTH = 8
 
 
 class Playthrough:
     """Runs the setup when it is made, which may raise `PlayError`.
 
     One that is not `undoable` holds constant memory. One that is `traced` fills each record's `trace`.
-    One that is `compiled` runs its turns under Numba, unless it is traced, with the same results.
+    One that is `compiled` plays turns and lists moves under Numba, unless it is traced.
     """
 
-    program: Program
-    seed: int
     #: The last turn that was played; turn 0 at first.
     record: TurnRecord
-    #: For a `Kernel` of the same program to copy from.
-    state: State
-    turn: int
-    #: The seat to act.
-    player: int
-    over: bool
-    result: str | None
-    winner: int | None
 
     def __init__(
-        self, program: Program, seed: int, *, undoable: bool = True, traced: bool = False, compiled: bool = False
-    ) -> None: ...
+        self,
+        program: Program,
+        seed: int,
+        *,
+        undoable: bool = True,
+        traced: bool = False,
+        compiled: bool = False,
+    ) -> None:
+        self._prepare(layout_of(program), seed, undoable, traced, compiled)
+        self.restart({})
+
+    @classmethod
+    def resumed(cls, program: Program, state: State) -> Playthrough:
+        """A playthrough with no past, from a copy of a kernel's state."""
+        layout = layout_of(program)
+        resumed = cls.__new__(cls)
+        resumed._prepare(layout, state.get(state.layout.seed), True, False, False)
+        resumed.state.load(state)
+        resumed._code.function(matches.watching)(resumed.state, resumed._watched)
+        resumed._note(None, "", {}, {})
+        return resumed
+
+    def _prepare(self, layout: Layout, seed: int, undoable: bool, traced: bool, compiled: bool) -> None:
+        self.program = layout.program
+        self.seed = seed
+        self._layout = layout
+        self._undoable, self._traced, self._compiled = undoable, traced, compiled
+        self._code = plain_code(layout, traced=traced)
+        self._step = self._hot(matches.stepping)
+        self._history: list[tuple[bytes, TurnRecord]] = []
+        #: For a `Kernel` of the same program to copy from.
+        self.state = State(self._layout)
+        self._match = self.state.match
+        self._before = bytearray(len(self._match))
+        self._move = Ints.zeros(legality.move_width(self.program))
+        self._watched = Ints.zeros(len(self.program.watches))
+
+    def _hot(self, write: Callable[[Module], str]) -> Function:
+        if self._traced or not self._compiled:
+            return self._code.function(write)
+        from protoengine.engine.compiled import compiled_function
+
+        return compiled_function(self._layout, write)
+
+    @property
+    def turn(self) -> int:
+        return self.record.turn
+
+    @property
+    def player(self) -> int:
+        """The seat to act."""
+        return self.state.get(self.program.player)
+
+    @property
+    def over(self) -> bool:
+        return self.record.result is not None
+
+    @property
+    def result(self) -> str | None:
+        return self.record.result
+
+    @property
+    def winner(self) -> int | None:
+        return self.record.winner
 
     def restart(self, draws: Mapping[str, object]) -> TurnRecord:
         """Plays the setup again, with these draws typed in."""
+        codes = typed.read_draws(self.program, draws)
+        self._attempt(codes, lambda: self._step(self.state, self.seed, self._move, self._watched))
+        self._history.clear()
+        return self._note(None, "", {}, codes)
 
-    def legal_moves(self) -> list[Move]:
-        """In the order of the actions, then of each argument's collection. Empty once the match is over."""
+    def legal_moves(self, action: Action | None = None, limit: int | None = None) -> list[Move]:
+        """In the order of the actions, then of each argument's collection. Empty once the match is over.
 
-    def can_wait(self) -> bool: ...
+        With an action, only its moves; the search for them stops at `limit`.
+        """
+        if self.over:
+            return []
+        list_moves = self._code.function(matches.listing, action) if action else self._hot(matches.listing)
+        most = LARGEST if limit is None else limit
+        room = _FIRST_ROOM
+        while True:
+            room = min(room, most)
+            moves = Ints.zeros(room * len(self._move))
+            count = min(list_moves(self.state, moves, room), most)
+            if count <= room:
+                break
+            room = max(count, room * _ROOM_GROWTH if action else 0)
+        return read_moves(self._code, self.state, moves, range(count))
 
-    def play(self, entry: Entry) -> TurnRecord:
-        """Plays a turn; a blank action is `wait`. Raises `IllegalMove` or `PlayError` and changes nothing."""
+    def can_wait(self) -> bool:
+        wait = self.program.wait
+        return bool(wait and not self.over and self._code.function(legality.can_play, wait)(self.state))
+
+    def play(self, entry: Entry, refusal: str = "", refused: Entry | None = None) -> TurnRecord:
+        """Plays a turn; a blank action is `wait`. Raises `IllegalMove` or `PlayError` and changes nothing.
+
+        `refusal` and `refused` go into the record, when this move stands in for one that was refused.
+        """
+        player = self.player
+        action, columns, draws = self._take(
+            entry, lambda _: self._step(self.state, -1, self._move, self._watched)
+        )
+        if self._undoable:
+            self._history.append((bytes(self._before), self.record))
+        return self._note(
+            player, action.name, typed.named_values(action, columns.codes), draws, refusal, refused
+        )
+
+    def rehearse(
+        self, entry: Entry, replaced: Mapping[Array, Mapping[int, int]] | None = None
+    ) -> Playthrough:
+        """A copy to look at, with these entries replaced, on which only the move's own action has run."""
+        other = self._twin(traced=False, compiled=False)
+        for array, codes in (replaced or {}).items():
+            store = other._code.function(matches.storing, array)
+            for index, code in codes.items():
+                store(other.state, index, code)
+        other._take(
+            entry, lambda action: other._code.function(matches.acting, action)(other.state, other._move)
+        )
+        return other
+
+    def _take(
+        self, entry: Entry, go_on: Callable[[Action], int]
+    ) -> tuple[Action, typed.Columns, dict[Draw, int]]:
+        """Begins a turn and checks its move; then `go_on` plays it."""
+        if self.over:
+            raise IllegalMove(refusals.MATCH_IS_OVER)
+        if self.turn >= limits.TURNS:
+            raise IllegalMove(f"A match has at most {limits.TURNS:,} turns")
+        action = typed.find_action(self.program, entry.action)
+        draws = typed.read_draws(self.program, entry.draws)
+        columns = typed.read_columns(action, entry.args)
+        self._attempt(draws, lambda: self._check(action, columns) or go_on(action))
+        return action, columns, draws
+
+    def _attempt(self, draws: Mapping[Draw, int], work: Callable[[], int]) -> None:
+        """Does the work with the draws typed in, wholly or not at all."""
+        state = self.state
+        self._before[:] = self._match
+        if self._traced:
+            state.tracer = Tracer(state)
+        for draw, code in draws.items():
+            state.set(draw.is_typed, 1)
+            state.set(draw.typed, code)
+        try:
+            self._settle(work())
+        except BaseException:
+            self._match[:] = self._before
+            state.set(self._layout.said_length, 0)
+            raise
+        finally:
+            for draw in draws:
+                state.set(draw.is_typed, 0)
+                state.set(draw.typed, 0)
+
+    def _check(self, action: Action, columns: typed.Columns) -> int:
+        self._code.function(matches.beginning)(self.state)
+        check = self._code.function(legality.checking, action)
+        verdict: int = check(self.state, self._move, columns.typed_well, *columns.codes)
+        if verdict == legality.REFUSED:
+            raise IllegalMove(wording.take_said(self.state)[0])
+        if verdict == legality.BADLY_TYPED:
+            raise IllegalMove(columns.refusal)
+        return verdict
+
+    def _settle(self, code: int) -> None:
+        """Raises the error that the code stands for, if it is a fault."""
+        if code > LARGEST:
+            fault = wording.fault_of(self._layout, code)
+            if fault.blames_move:
+                raise typed.BadDraw(fault.message)
+            raise wording.play_error(self._layout, code, self.state.get(self.program.turn_number))
+
+    def _note(
+        self,
+        player: int | None,
+        action: str,
+        args: dict[str, Value],
+        given: Mapping[Draw, int],
+        refusal: str = "",
+        refused: Entry | None = None,
+    ) -> TurnRecord:
+        program, state = self.program, self.state
+        made = [draw for draw in program.draws if state.get(draw.is_made)]
+        result = state.get(program.result)
+        self.record = TurnRecord(
+            turn=state.get(program.turn_number),
+            player=player,
+            action=action,
+            args=args,
+            draws={draw.name: draw.value.type.to_python(state.get(draw.value)) for draw in made},
+            typed_draws=tuple(draw.name for draw in made if draw in given),
+            watched={
+                watch.name: watch.value.type.to_python(code)
+                for watch, code in zip(program.watches, self._watched, strict=False)
+            },
+            events=wording.take_events(state),
+            refusal=refusal,
+            result=program.result.type.show(result) if result else None,
+            winner=state.get(program.winner) or None,
+            trace=state.tracer.firings() if self._traced else (),
+            refused=refused,
+        )
+        return self.record
 
     def undo(self) -> None:
         """Takes back the last turn. Raises `IllegalMove` if there is none."""
+        if not self._history:
+            raise IllegalMove("There is no turn to undo")
+        self._match[:], self.record = self._history.pop()
 
-    def copy(self) -> Playthrough: ...
+    def copy(self, *, traced: bool | None = None, compiled: bool | None = None) -> Playthrough:
+        """The same match with its past. A flag that is not given stays as it is."""
+        other = self._twin(
+            traced=self._traced if traced is None else traced,
+            compiled=self._compiled if compiled is None else compiled,
+        )
+        other._history = self._history.copy()
+        return other
+
+    def _twin(self, *, traced: bool, compiled: bool) -> Playthrough:
+        other = Playthrough.__new__(Playthrough)
+        other._prepare(self._layout, self.seed, self._undoable, traced, compiled)
+        other.state.load(self.state)
+        other.record = self.record
+        return other
+
+    def retraced(self) -> Iterator[TurnRecord]:
+        """Goes back to the first turn that can be reached by undoing, and through each turn since."""
+        for match, record in [*self._history, (bytes(self._match), self.record)]:
+            self._match[:], self.record = match, record
+            yield record
 
     def codes(self, array: Array) -> Sequence[int]:
         """A copy of what the array holds now, from index 0 for its first entry."""
+        codes: list[int] = self.state.cells(array).tolist()
+        return codes
 
     def read(self, reading: Watch) -> Value:
         """One of the program's `readings` or `watches`. May raise `PlayError`."""
+        code = self._code.function(matches.evaluating, reading.value)(self.state)
+        self._settle(code)
+        return reading.value.type.to_python(int(code))
 
     def view(self, viewer: int) -> Scene:
         """The state as a seat sees it, or an onlooker for 0."""
+        return scene_of(self._code, self.state, viewer)
+
+    def hidden(self, viewer: int) -> dict[Array, set[int]]:
+        """The entries, from 1, that are now kept from a seat."""
+        return hidden_entries(self._code, self.state, viewer)

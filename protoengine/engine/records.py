@@ -87,6 +87,8 @@ class TurnRecord:
     winner: int | None
     #: In the order in which the boxes first did something. Empty unless the playthrough is traced.
     trace: tuple[Firing, ...] = ()
+    #: The move as typed, when `wait` was played in its place.
+    refused: Entry | None = None
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ class Script(Iterator[TurnRecord]):
         except IllegalMove as refusal:
             if not playthrough.can_wait():
                 raise
-            return playthrough.play(waiting, refusal=str(refusal))
+            return playthrough.play(waiting, str(refusal), entry)
 
 
 def play_script(

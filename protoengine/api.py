@@ -1,0 +1,68 @@
+"""Games as users' scripts see them. Every name here without an underscore is a promise."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from protoengine import limits
+from protoengine.engine.match import Match, match_of, playthrough_of
+from protoengine.engine.playthrough import Playthrough
+from protoengine.engine.records import Move
+from protoengine.errors import InputError, Problem, RulesError
+
+if TYPE_CHECKING:
+    from protoengine.ir.program import Program
+
+
+class Game:
+    """A game's rules with its settings. It never changes, and starts any number of matches."""
+
+    _program: Program
+
+    def __init__(self) -> None:
+        raise TypeError("A game is made by protoengine.load()")
+
+    def start(self, seed: int = 1) -> Match:
+        """A new match, after its setup. The same seed gives the same draws."""
+        seed = operator.index(seed)
+        if not 0 <= seed <= limits.SEED:
+            raise ValueError(f"The seed must be from 0 to {limits.SEED:,}")
+        return match_of(Playthrough(self._program, seed))
+
+    def __repr__(self) -> str:
+        return f"<Game {self._program.name}>"
+
+
+def load(rules: str | PathLike[str], settings: Mapping[str, object] | None = None) -> Game:
+    """Reads a rules file, a bundled game by its name, or a workbook. Raises `RulesError` if it is wrong."""
+    from protoengine.loading import load_program
+
+    game = object.__new__(Game)
+    try:
+        game._program = load_program(rules if isinstance(rules, str) else Path(rules), settings)
+    except RulesError:
+        raise
+    except InputError as error:
+        raise RulesError([Problem(str(error))]) from None
+    return game
+
+
+def write_log(match: Match, path: str | PathLike[str], *, full: bool = False) -> None:
+    """Writes the match so far as a turn log, in the format of the path's extension. `full` adds all state."""
+    from protoengine.files.logs import open_log
+
+    playthrough = playthrough_of(match).copy()
+    with open_log(Path(path), playthrough, full=full) as log:
+        for record in playthrough.retraced():
+            log.write(record)
+
+
+def bot_move(match: Match, bot: str | Callable[[Match], Move]) -> Move | None:
+    """The move that a bot would make for the seat to act, or None if there is none."""
+    from protoengine.simulation import bots
+
+    return bots.bot_move(match, bot)

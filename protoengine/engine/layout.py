@@ -1,0 +1,201 @@
+"""Where each array of a program lives in a `State`, and the numbers that stand for its texts and faults."""
+
+import array
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from protoengine import limits
+from protoengine.engine.facts import Facts, distinct_nodes
+from protoengine.ir import nodes as n
+from protoengine.ir.geometry import Geometry
+from protoengine.ir.program import Action, Program
+from protoengine.ir.storage import Array, Role
+from protoengine.ir.types import WHOLE, Span
+from protoengine.ir.walk import list_arrays
+
+_Thing = TypeVar("_Thing")
+
+WORD = 8
+#: Generated functions return a value, or this plus the number of a fault.
+FAULT = 2**60
+#: A square board with more squares works its neighbors out instead of looking them up.
+_TABLED_SQUARES = 2_500
+#: For each view of a `State`, from the narrowest: its `array` type code, and what it can hold.
+_VIEWS = {"B": ("B", 0, 2**8), "H": ("h", -(2**15), 2**15), "W": ("i", -(2**31), 2**31)}
+_WIDTHS = {"B": 1, "H": 2, "W": 4, "Q": 8}
+
+
+@dataclass(frozen=True)
+class Slot:
+    """`size` entries of a view, from `first`."""
+
+    view: str
+    first: int
+    size: int
+
+    @property
+    def start(self) -> int:
+        return self.first * _WIDTHS[self.view]
+
+    @property
+    def bytes(self) -> int:
+        return self.size * _WIDTHS[self.view]
+
+
+def _own(role: Role, size: int = 1, span: Span = WHOLE.span) -> Array:
+    return Array("", WHOLE, role, span, size)
+
+
+class Layout:
+    """In order: the state arrays; the rest of what a copy of a match needs; then inputs and working space.
+
+    It depends on the sizes and spans of the inputs, never on their values.
+    """
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.facts = Facts()
+        nodes = distinct_nodes(program)
+        self.faults = _numbered(fault for node in nodes if (fault := _fault_of(node)))
+        self.texts = _numbered(node for node in nodes if isinstance(node, n.Text))
+        self.text_list = list(self.texts)
+        self.has_chance = any(isinstance(node, n.Random) for node in nodes)
+        self.seed = _own("given")
+        self.keys = _own("given", 3)
+        #: What was said this turn: for each text its number, then its values.
+        self.said_length = _own("given")
+        longest = 1 + max((len(text.parts) for text in self.texts), default=0)
+        self.said_room = longest * (limits.EVENTS_LENGTH // 2 + 1)
+        self.said = _own("given", self.said_room + longest)
+        self.fired = _own("given", len(program.boxes) + 1)
+        #: For each value, where it was last stored. An entry counts only if the value is still there.
+        self.inverses = {
+            node.array: _own(node.array.role, node.array.span[1] + 1, (0, node.array.size))
+            for node in nodes
+            if isinstance(node, n.Find) and _can_invert(node.array)
+        }
+        self.neighbors = {
+            geometry: _neighbor_table(geometry)
+            for geometry in dict.fromkeys(
+                node.geometry for node in nodes if isinstance(node, n.Neighbor | n.Distances)
+            )
+            if geometry.shape != "square" or geometry.size <= _TABLED_SQUARES
+        }
+        self.work = dict(filter(None, map(_work_arrays, nodes)))
+        #: Copies of what an action with `ensures` changes when it is tried. None has the copies of the
+        #: turn's arrays that are set aside while the next turn's moves are listed.
+        self.spares: dict[Action | None, dict[Array, Array]] = {
+            action: self._spares(self._tried(action)) for action in program.actions if action.ensures
+        }
+        self.spares[None] = self._spares(self._turn_arrays_in_checks())
+        self._place_all()
+
+    def _tried(self, action: Action) -> list[Array]:
+        """What a trial must put back. The loops around it may still be reading their preludes' arrays."""
+        preludes = [binding for argument in action.arguments for binding in argument.prelude]
+        in_use = self.facts.written(*preludes, *(argument.loop for argument in action.arguments))
+        written = self.facts.written(*action.body, *action.ensures)
+        return [each for each in written if each.role != "scratch" or each in in_use]
+
+    def _turn_arrays_in_checks(self) -> list[Array]:
+        checks = [node for action in self.program.actions for node in checks_of(action)]
+        return [each for each in self.facts.read(*checks) if each.role == "turn"]
+
+    def _spares(self, arrays: list[Array]) -> dict[Array, Array]:
+        arrays = [*arrays, *(self.inverses[each] for each in arrays if each in self.inverses)]
+        return {each: _own("scratch", each.size, each.span) for each in arrays}
+
+    def _place_all(self) -> None:
+        program = self.program
+        self.slots: dict[Array, Slot] = {}
+        self._end = 0
+        self.state_bytes = self._place(program.state)
+        self.turn_bytes = self.state_bytes, self._place(a for a in program.arrays if a.role == "turn")
+        changing = [inverse for inverse in self.inverses.values() if inverse.role in ("state", "turn")]
+        self.match_bytes = self._place([program.turn_number, self.seed, self.keys, *changing])
+        self._place(
+            [
+                *program.arrays,
+                *self.inverses.values(),
+                *self.neighbors.values(),
+                *(each for pair in self.work.values() for each in pair),
+                *(spare for spares in self.spares.values() for spare in spares.values()),
+                self.fired,
+                self.said_length,
+            ]
+        )
+        self.bytes = self._place([self.said])
+
+    def _place(self, arrays: Iterable[Array]) -> int:
+        """Places those that have no place yet, the small ones first, and returns where they end."""
+        for each in sorted(arrays, key=lambda each: each.size):
+            if each not in self.slots:
+                view = _view_for(each)
+                slot = self.slots[each] = Slot(view, self._end // _WIDTHS[view], each.size)
+                self._end += -(-slot.bytes // WORD) * WORD
+        return self._end
+
+    @cached_property
+    def blank(self) -> bytearray:
+        """A state's bytes before the setup, to be copied."""
+        block = bytearray(self.bytes)
+        values = {each: each.values for each in self.slots if each.role in ("input", "constant")}
+        for each, inverse in self.inverses.items():
+            if each in values:
+                places = {value: index for index, value in enumerate(each.values, 1) if value}
+                values[inverse] = [places.get(value, 0) for value in range(inverse.size)]
+        for each, codes in values.items():
+            slot = self.slots[each]
+            packed = array.array(_VIEWS[slot.view][0] if slot.view in _VIEWS else "q", iter(codes)).tobytes()
+            block[slot.start : slot.start + len(packed)] = packed
+        return block
+
+
+def checks_of(action: Action) -> list[n.Node]:
+    """All that is worked out to find the action's legal moves."""
+    return [*action.arguments, *action.needs, *(action.body if action.ensures else ()), *action.ensures]
+
+
+def _numbered(things: Iterable[_Thing]) -> dict[_Thing, int]:
+    return {thing: number for number, thing in enumerate(dict.fromkeys(things))}
+
+
+def _fault_of(node: n.Node) -> n.Fault | None:
+    return node.fault if isinstance(node, n.Guard | n.Require) else getattr(node, "overflow", None)
+
+
+def _view_for(of: Array) -> str:
+    low, high = of.span
+    narrow = (view for view, (_, least, past) in _VIEWS.items() if least <= low and high < past)
+    return next(narrow, "Q") if of.size > 1 else "Q"
+
+
+def _can_invert(of: Array) -> bool:
+    return of.unique and of.size > 4 and of.span[0] >= 0 and 0 < of.span[1] <= limits.BOARD_SQUARES
+
+
+def _neighbor_table(geometry: Geometry) -> Array:
+    """By square from 0, then direction; all of that once with walls and once wrapped."""
+    directions = range(1, geometry.directions + 1)
+    values = [
+        geometry.neighbor(square, direction, wrapped)
+        for wrapped in (False, True)
+        for square in range(geometry.size + 1)
+        for direction in directions
+    ]
+    return Array("", WHOLE, "constant", (0, geometry.size), max(len(values), 1), values=values)
+
+
+def _work_arrays(node: n.Node) -> tuple[Array, tuple[Array, ...]] | None:
+    """The working space of a routine, under the array that it fills."""
+    if isinstance(node, n.Regions):
+        return node.labels, (_own("scratch", node.labels.size),)
+    if isinstance(node, n.Distances):
+        size = node.geometry.size
+        return node.steps, (_own("scratch", size, (0, 1)), _own("scratch", size, (0, size)))
+    if isinstance(node, n.Sort):
+        size = max(each.size for each in list_arrays(node.list))
+        return node.list.gone, (_own("scratch", size), _own("scratch", size))
+    return None

@@ -1,0 +1,160 @@
+"""Teaches Numba the types and the primitives that generated source uses.
+
+A `State`, its views and `Ints` are bare pointers, so they have no reference counts and no bounds to keep.
+"""
+
+# mypy: allow-untyped-defs, allow-subclassing-any, allow-untyped-decorators, allow-untyped-calls
+
+import operator
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    intrinsic,
+    lower_builtin,
+    lower_getattr_generic,
+    models,
+    register_model,
+    typeof_impl,
+    unbox,
+)
+
+from protoengine.engine import primitives
+from protoengine.engine.memory import Ints, State
+
+_BYTE, _WORD = ir.IntType(8), ir.IntType(64)
+_BITS = {"B": 8, "H": 16, "W": 32, "Q": 64}
+
+
+class Pointer(types.Type):
+    """A `State`, one of its views, or `Ints`."""
+
+    def __init__(self, view: str) -> None:
+        self.view = view
+        super().__init__(f"Pointer{view}")
+
+
+STATE, INTS = Pointer("State"), Pointer("Ints")
+
+
+@register_model(Pointer)
+class _PointerModel(models.PrimitiveModel):
+    def __init__(self, manager, numba_type):
+        super().__init__(manager, numba_type, _BYTE.as_pointer())
+
+
+# The attribute lets Numba's dispatcher find the type without a call back into Python.
+State._numba_type_ = STATE  # type: ignore[attr-defined]
+Ints._numba_type_ = INTS  # type: ignore[attr-defined]
+typeof_impl.register(State, lambda *_: STATE)
+typeof_impl.register(Ints, lambda *_: INTS)
+
+
+@unbox(Pointer)
+def _unbox(_, value, c):
+    address = c.pyapi.object_getattr_string(value, "address")
+    pointer = c.pyapi.long_as_voidptr(address)
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+@infer_getattr
+class _Views(AttributeTemplate):
+    key = Pointer
+
+    def generic_resolve(self, _, name):
+        return Pointer(name) if name in _BITS else None
+
+
+lower_getattr_generic(Pointer)(lambda context, builder, numba_type, value, name: value)
+
+
+@infer_global(operator.getitem)
+class _Get(AbstractTemplate):
+    def generic(self, args, _):
+        return types.int64(args[0], types.int64) if isinstance(args[0], Pointer) else None
+
+
+@infer_global(operator.setitem)
+class _Set(AbstractTemplate):
+    def generic(self, args, _):
+        return types.none(args[0], types.int64, types.int64) if isinstance(args[0], Pointer) else None
+
+
+def _entry(builder, pointer_type, pointer, index):
+    width = ir.IntType(_BITS.get(pointer_type.view, 64))
+    return builder.gep(builder.bitcast(pointer, width.as_pointer()), [index], inbounds=True)
+
+
+def _apart_from_other_views(builder, access, pointer_type):
+    """No byte is reached through two views, and saying so lets LLVM keep values in registers."""
+    add = builder.module.add_metadata
+    zero = _WORD(0)
+    view = add([pointer_type.name, add(["protoengine"]), zero])
+    access.set_metadata("tbaa", add([view, view, zero]))
+    return access
+
+
+@lower_builtin(operator.getitem, Pointer, types.Integer)
+def _get(_, builder, signature, args):
+    pointer_type = signature.args[0]
+    value = _apart_from_other_views(builder, builder.load(_entry(builder, pointer_type, *args)), pointer_type)
+    return (builder.zext if pointer_type.view == "B" else builder.sext)(value, _WORD)
+
+
+@lower_builtin(operator.setitem, Pointer, types.Integer, types.Integer)
+def _set(context, builder, signature, args):
+    entry = _entry(builder, signature.args[0], args[0], args[1])
+    stored = builder.store(builder.trunc(args[2], entry.type.pointee), entry)
+    _apart_from_other_views(builder, stored, signature.args[0])
+    return context.get_dummy_value()
+
+
+@intrinsic
+def g_move(_, target, start, source, source_start, count):
+    def write(context, builder, _, args):
+        to, of = builder.gep(args[0], [args[1]]), builder.gep(args[2], [args[3]])
+        cgutils.raw_memmove(builder, to, of, args[4], 1)
+        return context.get_dummy_value()
+
+    return types.none(STATE, types.int64, STATE, types.int64, types.int64), write
+
+
+@intrinsic
+def g_clear(_, m, start, count):
+    def write(context, builder, _, args):
+        cgutils.memset(builder, builder.gep(args[0], [args[1]]), args[2], 0)
+        return context.get_dummy_value()
+
+    return types.none(STATE, types.int64, types.int64), write
+
+
+@intrinsic
+def g_state_at(_, first, k, size):
+    def write(_, builder, signature, args):
+        return builder.gep(args[0], [builder.mul(args[1], args[2])])
+
+    return STATE(STATE, types.int64, types.int64), write
+
+
+@intrinsic
+def roll(_, dice, sides):
+    def write(_, builder, signature, args):
+        counter = _entry(builder, INTS, args[0], _WORD(0))
+        mixed = builder.add(
+            _apart_from_other_views(builder, builder.load(counter), INTS), _WORD(primitives.ROLL_STEP)
+        )
+        _apart_from_other_views(builder, builder.store(mixed, counter), INTS)
+        for shift, multiplier in primitives.ROLL_MIXES:
+            mixed = builder.mul(builder.xor(mixed, builder.lshr(mixed, _WORD(shift))), _WORD(multiplier))
+        wide = ir.IntType(128)
+        product = builder.mul(builder.zext(mixed, wide), builder.zext(args[1], wide))
+        return builder.trunc(builder.lshr(product, wide(64)), _WORD)
+
+    return types.int64(INTS, types.int64), write
+
+
+PRIMITIVES = {"g_move": g_move, "g_clear": g_clear, "g_state_at": g_state_at, "roll": roll}

@@ -1,0 +1,28 @@
+"""What generated code calls to move bytes and roll dice. `native` has the same for Numba."""
+
+from protoengine.engine.memory import Ints, State
+
+#: SplitMix64: what is added at each roll, then each shift with its multiplier.
+ROLL_STEP = 0x9E3779B97F4A7C15
+ROLL_MIXES = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
+_BITS_64 = 2**64 - 1
+
+
+def g_move(target: State, start: int, source: State, source_start: int, count: int) -> None:
+    target.B[start : start + count] = source.B[source_start : source_start + count]
+
+
+def g_clear(m: State, start: int, count: int) -> None:
+    m.B[start : start + count] = bytes(count)
+
+
+def g_state_at(first: State, k: int, size: int) -> State:
+    return first.pool[k]
+
+
+def roll(dice: Ints, sides: int) -> int:
+    mixed = (dice[0] + ROLL_STEP) & _BITS_64
+    dice[0] = mixed - (mixed >> 63 << 64)
+    for shift, multiplier in ROLL_MIXES:
+        mixed = (mixed ^ mixed >> shift) * multiplier & _BITS_64
+    return mixed * sides >> 64

@@ -1,0 +1,44 @@
+"""Collects what each box changes during a turn. Traced source calls it."""
+
+from collections import Counter
+
+from protoengine.engine.memory import State
+from protoengine.engine.records import Change, Firing
+
+
+class Tracer:
+    """Boxes are given by their ids, and arrays by their places in `Program.arrays`."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._program = state.layout.program
+        self._times: Counter[int] = Counter()
+        self._changes: dict[int, dict[tuple[int, int], tuple[int, int]]] = {}
+
+    def fired(self, box: int) -> None:
+        self._times[box] += 1
+        self._changes.setdefault(box, {})
+
+    def changed(self, box: int, array: int, index: int, before: int, after: int) -> None:
+        if before != after:
+            changes = self._changes.setdefault(box, {})
+            changes[array, index] = changes.get((array, index), (before,))[0], after
+
+    def codes(self, array: int) -> list[int]:
+        return list(self._state.cells(self._program.arrays[array]))
+
+    def replaced(self, box: int, array: int, before: list[int]) -> None:
+        for index, (old, new) in enumerate(zip(before, self.codes(array), strict=True), 1):
+            self.changed(box, array, index, old, new)
+
+    def firings(self) -> tuple[Firing, ...]:
+        found = []
+        for box, entries in self._changes.items():
+            changes = tuple(
+                Change(self._program.arrays[array], int(index), before, after)
+                for (array, index), (before, after) in entries.items()
+                if before != after
+            )
+            if changes or self._times[box]:
+                found.append(Firing(self._program.boxes[box], self._times[box], changes))
+        return tuple(found)
