@@ -36,7 +36,9 @@ class Names:
     seed: str
     #: `""` while all of the above are valid. Otherwise a sentence, with which the match halts at turn 0.
     input_problem: str
-    #: Columns of moves, with one cell for each turn from 0, whose draws are the setup's.
+    #: Columns of the move list, all over the same rows. A turn's row is found by its number in `turn`,
+    #: and a turn without one is blank. A row for turn 0 gives the setup's typed draws.
+    turn: str
     action: str
     arguments: Mapping[str, str]
     draws: Mapping[str, str]

@@ -1,0 +1,118 @@
+"""From a program to the formulas of a workbook."""
+
+from collections import Counter
+
+from protoengine.errors import InputError
+from protoengine.formulas import algebra as al
+from protoengine.formulas import view
+from protoengine.formulas.layout import Layout
+from protoengine.formulas.memory import holding
+from protoengine.formulas.plan import Names, PanelText, Picture, Plan
+from protoengine.formulas.rows import Row
+from protoengine.formulas.sheets import Sheets
+from protoengine.formulas.slots import Rows
+from protoengine.formulas.storage import changing_state
+from protoengine.formulas.terms import LONGEST_RANGE, Home, Origin, Pool, Sort, TooBig, call
+from protoengine.ir.program import Program
+
+MOST_COLUMNS = 16_384
+_ADVICE = "Make its boards smaller or lower the `max` of its lists. `run`, `play` and `simulate` have no such limit."
+
+
+def compile_plan(program: Program, names: Names, turns: int) -> Plan:
+    """The formulas for turns 0 to `turns`. Raises `InputError` if the game is too big for a sheet."""
+    _check_size(program)
+    pool = Pool()
+    try:
+        return _compile(pool, program, names, turns)
+    except TooBig:
+        where = pool.origin.band or pool.origin.subject
+        raise _too_big(
+            program, f"'{where}' takes too many formulas when it is written out for every member"
+        ) from None
+
+
+def _too_big(program: Program, reason: str) -> InputError:
+    return InputError(f"{program.source.name} is too big for a workbook: {reason}. {_ADVICE}")
+
+
+def _check_size(program: Program) -> None:
+    sizes: Counter[str] = Counter()
+    for array in changing_state(program):
+        sizes[array.owner or array.name] += array.size
+    if sizes.total() > MOST_COLUMNS:
+        name, size = sizes.most_common(1)[0]
+        raise _too_big(
+            program,
+            f"its state takes {sizes.total():,} columns, {size:,} of them for {name}, and a sheet has {MOST_COLUMNS:,}",
+        )
+    for board in program.boards:
+        if board.geometry.size > LONGEST_RANGE:
+            raise _too_big(
+                program,
+                f"{board.name} has {board.geometry.size:,} squares, and a workbook can show {LONGEST_RANGE:,}",
+            )
+
+
+def _compile(pool: Pool, program: Program, names: Names, turns: int) -> Plan:
+    row = Row(pool, program, names)
+    storage = row.storage
+
+    pool.origin = Origin("", "the turn on show")
+    shown_turn = pool.leaf(names.shown_turn, (0, turns), Sort.WHOLE, Home.VIEW)
+    viewer = row.machine(storage.memory(Rows.ALL, al.add(shown_turn, 1)), shown_turn)
+    viewer.memory[program.viewer] = holding(program.viewer, viewer.memory[program.player].entries())
+    paintings = {board: view.painting(program, viewer, board) for board in program.boards}
+    panels = [view.panel_texts(viewer, panel) for panel in program.view.panels]
+    shown = {watch.name: view.shown_watch(viewer, watch) for watch in program.watches}
+
+    state_slots = [slot for slots in storage.slots.values() for slot in slots]
+    layout = Layout(
+        [
+            *(term for slot in (*row.slots, *state_slots) for term in (slot.first, slot.term) if term),
+            *storage.fixed.values(),
+            *(term for painting in paintings.values() for term in (*painting.glyphs, *painting.colors)),
+            *(term for title, members in panels for term in (title, *members)),
+            *shown.values(),
+        ]
+    )
+    sheets = Sheets(layout, row.slots, state_slots, turns)
+    if sheets.width > MOST_COLUMNS:
+        title, width = Counter(sheets.widths).most_common(1)[0]
+        raise _too_big(
+            program,
+            f"a turn takes {sheets.width:,} columns, {width:,} of them for '{title}', and a sheet has {MOST_COLUMNS:,}",
+        )
+
+    column, formula = sheets.columns, sheets.anywhere
+    return Plan(
+        bands=sheets.bands(),
+        setup=sheets.lines(Home.SETUP),
+        view=sheets.lines(Home.VIEW),
+        turn=column[row.turn],
+        watches={name: column[slot] for name, slot in row.watches.items()},
+        result=column[row.result],
+        winner=column[row.winner],
+        player=column[row.player],
+        action=column[row.action],
+        draws={name: column[slot] for name, slot in row.draws.items()},
+        events=column[row.events],
+        played=column[row.played],
+        status=column[row.status],
+        note=column[row.note],
+        state={
+            array: sheets.fixed(storage.fixed[array])
+            if array in storage.fixed
+            else [column[slot] for slot in storage.slots[array]]
+            for array in program.state
+        },
+        last_played=formula(call("MAX(SUM({0})-1,0)", row.played.cell(Rows.ALL), span=(0, turns + 1))),
+        pictures={
+            board: Picture(
+                [*map(formula, painting.glyphs)], [*map(formula, painting.colors)], painting.palette
+            )
+            for board, painting in paintings.items()
+        },
+        panels=[PanelText(formula(title), [*map(formula, members)]) for title, members in panels],
+        shown_watches={name: formula(term) for name, term in shown.items()},
+    )

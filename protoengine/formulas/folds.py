@@ -1,0 +1,82 @@
+"""Folds. Their members are combined as whole numbers, which is exact for decimals too."""
+
+from protoengine.formulas import algebra as al
+from protoengine.formulas import ranges
+from protoengine.formulas.arithmetic import from_code, millionths, overflows
+from protoengine.formulas.machine import Machine
+from protoengine.formulas.terms import Term
+from protoengine.formulas.words import sort_of
+from protoengine.ir import nodes as n
+from protoengine.ir.types import LARGEST
+
+
+def fold(machine: Machine, node: n.Fold) -> Term:
+    pool, since, sort = machine.pool, len(machine.pool.terms), sort_of(node.type)
+    tests: dict[int, Term] = {}
+    values: dict[int, Term] = {}
+    keys: dict[int, Term] = {}
+    for index, test in machine.members(node.loop):
+        tests[index], values[index] = test, machine.value(node.value)
+        if node.key:
+            keys[index] = machine.value(node.key)
+    if not tests:
+        return pool.number(0, sort)
+    if node.kind == "any":
+        return ranges.any_holds([al.both(tests[index], values[index]) for index in tests], since)
+    if node.kind == "sum":
+        terms = [al.choose(tests[index], millionths(values[index]), 0) for index in tests]
+        if node.overflow and sum(term.magnitude for term in terms) > LARGEST:
+            machine.fault_if(
+                overflows(ranges.total([al.absolute(term) for term in terms], since)), node.overflow
+            )
+        return from_code(ranges.total(terms, since), sort)
+    if node.kind in ("min", "max"):
+        scores, absent = _scores(tests, values, highest=node.kind == "max")
+        found = ranges.extreme(node.kind.upper(), scores, since)
+        return from_code(
+            al.choose(al.compare("=", found, absent), pool.zero, found) if absent else found, sort
+        )
+    if node.kind == "first":
+        position = ranges.first_holding(list(tests.values()), since)
+    else:
+        position = _best(tests, keys, since)
+    return _value_at(machine, node, values, position)
+
+
+def _scores(tests: dict[int, Term], values: dict[int, Term], *, highest: bool) -> tuple[list[Term], int]:
+    """Each member's value, and a score worse than all of them for the indexes that are skipped."""
+    codes = [al.clamp(millionths(value), -4 * LARGEST, 4 * LARGEST) for value in values.values()]
+    absent = min(code.low for code in codes) - 1 if highest else max(code.high for code in codes) + 1
+    # Past this, a value has already overflowed; and Excel reads only 15 digits of a number.
+    absent = max(-LARGEST - 1, min(absent, LARGEST + 1))
+    return [al.choose(test, code, absent) for test, code in zip(tests.values(), codes, strict=True)], absent
+
+
+def _best(tests: dict[int, Term], keys: dict[int, Term], since: int) -> Term:
+    scores, absent = _scores(tests, keys, highest=True)
+    pool = scores[0].pool
+    if len(scores) * pool.origin.repeats > ranges.MOST_SCORES:
+        top = ranges.extreme("MAX", scores, since)
+        position = ranges.first_holding([al.compare("=", score, top) for score in scores], since, apart=True)
+    else:
+        for score in scores:
+            score.called("score")
+        top = ranges.extreme("MAX", scores, since, shown=True)
+        position = ranges.position_of(top, scores)
+    return al.choose(al.compare("=", top, absent), pool.zero, position)
+
+
+def _value_at(machine: Machine, node: n.Fold, values: dict[int, Term], position: Term) -> Term:
+    """`position` is among the indexes that constants did not rule out."""
+    listed = list(values.values())
+    if len(listed) <= 3 or al.is_fork(position) or all(value.is_constant for value in listed):
+        return ranges.pick_or_nothing(listed, position)
+    # Working the value out once more, for the member that was found, saves a column for each of the rest.
+    hazards = len(machine.hazards)
+    machine.locals[node.loop.index] = ranges.pick([machine.pool.number(index) for index in values], position)
+    for clause in node.loop.clauses:
+        if isinstance(clause, n.Bind):
+            machine.bind(clause)
+    value = machine.value(node.value)
+    del machine.hazards[hazards:]
+    return al.choose(al.compare(">", position, 0), value, 0)

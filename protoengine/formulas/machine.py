@@ -1,0 +1,121 @@
+"""The state of a program that is being run on terms, with every loop unrolled and every branch taken."""
+
+from __future__ import annotations
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Self
+
+from protoengine.formulas import algebra as al
+from protoengine.formulas import forms as f
+from protoengine.formulas.chance import Dice
+from protoengine.formulas.memory import Memory
+from protoengine.formulas.terms import MOST_STEPS, Origin, Term, TooBig
+from protoengine.formulas.words import Words
+from protoengine.ir import nodes as n
+from protoengine.ir.storage import Local
+
+#: Members that constants rule out cost little, so nested loops are refused at sight only far past the limit.
+_HOPELESS = 20 * MOST_STEPS
+
+
+class Hazard(NamedTuple):
+    """A fault and when it is reached. With no `fault`, this says when the later ones are not reached."""
+
+    test: Term
+    fault: n.Fault | None
+
+
+class Event(NamedTuple):
+    test: Term
+    text: Term
+
+
+class Machine(ABC):
+    def __init__(self, words: Words, memory: Memory, dice: Dice, can: Callable[[Machine, str], Term]) -> None:
+        self.pool = words.pool
+        self.words = words
+        self.memory = memory
+        self.dice = dice
+        self.can = can
+        self.locals: dict[Local, Term] = {}
+        #: The conditions under which the present node is really reached.
+        self.path: list[Term] = []
+        self.hazards: list[Hazard] = []
+        self.events: list[Event] = []
+
+    @abstractmethod
+    def value(self, node: n.Expr) -> Term: ...
+
+    @abstractmethod
+    def run(self, block: n.Block) -> None: ...
+
+    def fork(self) -> Self:
+        """A machine that goes on from here by itself, with an empty path and nothing noted yet."""
+        other = copy.copy(self)
+        other.memory = self.memory.copy()
+        other.path, other.hazards, other.events = [], [], []
+        return other
+
+    def bind(self, node: n.Bind) -> None:
+        self.locals[node.local] = self.value(node.value).called(node.local.name)
+
+    def value_if(self, test: Term, node: n.Expr) -> Term:
+        self.path.append(test)
+        value = self.value(node)
+        self.path.pop()
+        return value
+
+    def sentence(self, text: n.Text) -> Term:
+        parts = [
+            part if isinstance(part, str) else self.words.show(part.type, self.value(part))
+            for part in text.parts
+        ]
+        return al.join(self.pool.empty, *parts)
+
+    def fault_if(self, test: Term, fault: n.Fault) -> None:
+        if test.high and not self._is_known(al.negate(test)):
+            self.hazards.append(Hazard(al.both(al.all_of(self.pool, self.path), test), fault))
+
+    def _is_known(self, test: Term) -> bool:
+        known = list(self.path)
+        for fact in known:
+            if fact.form is f.AND and len(known) < 100:
+                known.extend(fact.args)
+        return test in known or (test.form is f.AND and all(part in known for part in test.args))
+
+    def faulted(self, since: int = 0) -> Term:
+        """Whether any hazard from that one on is reached. They are taken off the list."""
+        test = al.any_of(self.pool, dict.fromkeys(hazard.test for hazard in self.hazards[since:]))
+        del self.hazards[since:]
+        return test
+
+    def members(self, loop: n.Loop, count: Term | None = None) -> Iterator[tuple[int, Term]]:
+        """Each index that may be a member, with its locals bound, and whether it is. That is on the path."""
+        pool, path, origin = self.pool, self.path, self.pool.origin
+        count = count or self.value(loop.count)
+        most = min(count.high, loop.index.span[1])
+        if origin.repeats * most > _HOPELESS:
+            raise TooBig
+        for index in range(1, most + 1):
+            pool.spend(1)
+            pool.origin = Origin(
+                origin.band,
+                origin.subject,
+                (*origin.members, (loop.index.type, index)),
+                origin.repeats * most,
+            )
+            self.locals[loop.index] = pool.number(index)
+            path.append(pool.one if index <= count.low else al.compare(">=", count, index))
+            for clause in loop.clauses:
+                if isinstance(clause, n.Bind):
+                    self.bind(clause)
+                    continue
+                path[-1] = al.both(path[-1], self.value(clause))
+                if not path[-1].high:
+                    break
+            else:
+                yield index, path[-1]
+            path.pop()
+        pool.origin = origin

@@ -1,0 +1,76 @@
+"""What a row reports: its first fault, its status, its note and its events."""
+
+from itertools import groupby
+
+from protoengine import limits
+from protoengine.formulas import algebra as al
+from protoengine.formulas.machine import Event, Hazard
+from protoengine.formulas.plan import Status
+from protoengine.formulas.ranges import first_case, pick
+from protoengine.formulas.terms import Pool, Sort, Term, call
+from protoengine.ir.nodes import Fault
+
+_SEPARATOR = "; "
+#: A text that might grow past this is cut on the way, to stay within a cell's 32,767 characters.
+_LONG_TEXT = 15_000
+
+
+class FirstFault:
+    """`number` is 0 if no hazard is reached, and otherwise picks the fault."""
+
+    def __init__(self, pool: Pool, hazards: list[Hazard]) -> None:
+        first_of_each = {hazard.test: hazard for hazard in reversed(hazards) if hazard.test.high}
+        distinct = [hazard for hazard in dict.fromkeys(hazards) if first_of_each.get(hazard.test) == hazard]
+        faults: dict[Fault | None, int] = {None: 0}
+        cases = [
+            (al.any_of(pool, [test for test, _ in run]), pool.number(faults.setdefault(fault, len(faults))))
+            for fault, run in groupby(distinct, lambda hazard: hazard.fault)
+        ]
+        self._pool = pool
+        self._faults = [fault for fault in faults if fault]
+        self.number = first_case(cases, pool.zero).called("fault", pinned=True)
+        self.is_found = al.compare(">", self.number, 0)
+
+    def _about(self, terms: list[Term]) -> Term:
+        return pick(terms or [self._pool.zero], self.number, as_list=True)
+
+    @property
+    def blames_move(self) -> Term:
+        return self._about([self._pool.number(int(fault.blames_move)) for fault in self._faults])
+
+    @property
+    def status(self) -> Term:
+        return al.choose(self.blames_move, self._pool.text(Status.HALTED), self._pool.text(Status.ERROR))
+
+    def note(self, turn: Term, otherwise: Term) -> Term:
+        pool = self._pool
+        if not self.is_found.high:
+            return otherwise
+        message = self._about([pool.text(fault.message) for fault in self._faults])
+        number = pool.text(str(turn.low)) if turn.is_constant else turn
+        heading = al.choose(self.blames_move, pool.empty, al.join(pool.text("Turn "), number, ": "))
+        return al.choose(self.is_found, al.join(heading, message), otherwise)
+
+
+def events_text(pool: Pool, events: list[Event]) -> Term:
+    events = [event for event in events if event.test.high]
+    if len(events) == 1:
+        return _cut(al.choose(events[0].test, events[0].text, pool.empty), limits.EVENTS_LENGTH)
+    text = pool.empty
+    for test, said in events:
+        more = al.join(pool.text(_SEPARATOR), _cut(said, _LONG_TEXT))
+        text = al.join(text, al.choose(test, more, pool.empty))
+        if text.high > _LONG_TEXT:
+            text = _cut(text, limits.EVENTS_LENGTH + len(_SEPARATOR))
+    if not events:
+        return text
+    start = len(_SEPARATOR) + 1
+    return call(
+        "MID({0},{1},{2})", text, start, limits.EVENTS_LENGTH, span=(0, limits.EVENTS_LENGTH), sort=Sort.TEXT
+    )
+
+
+def _cut(text: Term, length: int) -> Term:
+    return (
+        call("LEFT({0},{1})", text, length, span=(0, length), sort=Sort.TEXT) if text.high > length else text
+    )

@@ -1,0 +1,194 @@
+"""Looking things up in lists of terms, and combining them. Positions count from 1, and 0 is none."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import accumulate, pairwise
+
+from protoengine.formulas import algebra as al
+from protoengine.formulas import forms as f
+from protoengine.formulas.terms import Sort, Term, call, cells, hull
+from protoengine.formulas.vectors import Misfits, Vector, vectorize
+from protoengine.ir.types import Span
+
+#: Up to this many terms are written out in one formula.
+FEW = 8
+_FEW_TO_CHOOSE = 3
+#: Up to this many, a fold that is made only once shows each member in a column.
+_MOST_TO_SHOW = 32
+#: Up to this many columns are spent on the scores of a search for the best member.
+MOST_SCORES = 600
+
+
+def pick(terms: Sequence[Term], position: Term, *, as_list: bool = False) -> Term:
+    """The term at a position. One outside the list, which the rules never reach, gives any of them.
+
+    `as_list` keeps the terms out of the formula, even if they are few.
+    """
+    count = len(terms)
+    position.pool.spend(count // 16)
+    if al.is_fork(position) and not as_list:
+        return al.over_fork(position, lambda at: terms[min(max(at, 1), count) - 1])
+    first, last = min(max(position.low, 1), count), max(min(position.high, count), 1)
+    reachable = terms[first - 1 : last]
+    if all(term is reachable[0] for term in reachable):
+        return reachable[0]
+    if len(reachable) <= _FEW_TO_CHOOSE and not as_list:
+        return first_case(
+            [(al.compare("=", position, at), terms[at - 1]) for at in range(first, last)], terms[last - 1]
+        )
+    spelling = next((term.spelling for term in terms if term.spelling), None)
+    if spelling and all(map(spelling[0].covers, terms)):
+        words = spelling[0]
+        return words.code(pick([words.word(term) for term in terms], position)).narrowed(*hull(reachable))
+    position = al.clamp(position, 1, count)
+    if all(term.is_constant for term in reachable):
+        if reachable[0].sort is Sort.WHOLE and all(b.low == a.low + 1 for a, b in pairwise(reachable)):
+            return al.add(position, reachable[0].low - first)
+        terms, position = reachable, al.add(position, 1 - first)
+    return call("INDEX({0},{1})", cells(terms), position, span=hull(reachable), sort=terms[0].sort)
+
+
+def pick_or_nothing(terms: Sequence[Term], position: Term) -> Term:
+    return al.choose(al.compare(">", position, 0), pick(terms, position), al.nothing_like(terms[0]))
+
+
+def first_case(cases: Sequence[tuple[Term, Term]], otherwise: Term) -> Term:
+    """The value that goes with the first test that holds."""
+    for test, value in reversed(cases):
+        otherwise = al.choose(test, value, otherwise)
+    return otherwise
+
+
+def position_of(value: Term, terms: Sequence[Term]) -> Term:
+    """The first position of a whole number."""
+    pool = value.pool
+    if len(terms) <= _FEW_TO_CHOOSE or (value.is_constant and all(term.is_constant for term in terms)):
+        return first_case(
+            [(al.compare("=", term, value), pool.number(at)) for at, term in enumerate(terms, 1)], pool.zero
+        )
+    spelling = next((term.spelling for term in terms if term.spelling), None)
+    if spelling and spelling[0].can_match and all(map(spelling[0].covers, (value, *terms))):
+        value, terms = spelling[0].word(value), [spelling[0].word(term) for term in terms]
+    return call("IFERROR(MATCH({0},{1},0),0)", value, cells(terms), span=(0, len(terms)))
+
+
+def look_up(key: Term, keys: Sequence[Term], values: Sequence[Term], otherwise: Term) -> Term:
+    """The value that goes with the first of `keys` that equals a whole number."""
+    if len(keys) <= _FEW_TO_CHOOSE or all(term.is_constant for term in keys):
+        return first_case(
+            [(al.compare("=", one, key), value) for one, value in zip(keys, values, strict=True)], otherwise
+        )
+    template = "IFERROR(INDEX({2},MATCH({0},{1},0)),{3})"
+    return call(
+        template,
+        key,
+        cells(keys),
+        cells(values),
+        otherwise,
+        span=hull([*values, otherwise]),
+        sort=otherwise.sort,
+    )
+
+
+def running_counts(tests: Sequence[Term]) -> list[Term]:
+    """The Nth test that holds is where these first reach N."""
+    return list(accumulate(tests, al.add))
+
+
+def total(terms: Sequence[Term], since: int) -> Term:
+    """The sum of whole numbers. For `since`, here and below, see `vectorize`."""
+    span = sum(term.low for term in terms), sum(term.high for term in terms)
+    constant = sum(term.low for term in terms if term.is_constant)
+    varying = [term for term in terms if not term.is_constant]
+    if not varying:
+        return terms[0].pool.number(constant)
+    # Constants are kept if they are few, so that the ranges are the same as those of other folds.
+    if len(varying) > max(FEW, len(terms) - FEW):
+        varying, constant = list(terms), 0
+    return al.add(_combine("SUM", al.add, varying, since), constant).narrowed(*span)
+
+
+def extreme(function: str, terms: Sequence[Term], since: int, *, shown: bool = False) -> Term:
+    """The `MIN` or `MAX` of whole numbers. Those that are `shown` will have cells in any case."""
+    if shown and len(terms) > _FEW_TO_CHOOSE:
+        return call(function + "({0})", cells(terms), span=_span_of(function, terms))
+    return _combine(function, al.least if function == "MIN" else al.greatest, terms, since)
+
+
+def any_holds(tests: Sequence[Term], since: int) -> Term:
+    pool, possible = tests[0].pool, [test for test in tests if test.high]
+    if len(possible) <= FEW or any(test.low for test in possible):
+        return al.any_of(pool, possible)
+    return al.compare(">", total(tests, since), 0)
+
+
+def first_holding(tests: Sequence[Term], since: int, *, apart: bool = False) -> Term:
+    """The position of the first test that holds. `apart` says that what they test is not worth a range."""
+    pool, count = tests[0].pool, len(tests)
+    cases = []
+    for at, test in enumerate(tests, 1):
+        if test.high:
+            cases.append((test, pool.number(at)))
+        if test.low:
+            break
+    if len(cases) <= _FEW_TO_CHOOSE:
+        return first_case(cases, pool.zero)
+    if not apart and all(test.form is f.EQUAL and test.args[1] is tests[0].args[1] for test in tests):
+        value = tests[0].args[1]
+        if value.sort is Sort.WHOLE:
+            return position_of(value, [test.args[0] for test in tests])
+    if len(cases) <= FEW:
+        return first_case(cases, pool.zero)
+    if pool.origin.repeats == 1 and count <= _MOST_TO_SHOW:
+        return position_of(pool.one, tests)
+    # Counting from the far end makes the first the highest, and leaves 0 for none.
+    marks = [al.choose(test, pool.number(count + 1 - at), 0) for at, test in enumerate(tests[:-1], 1)]
+    from_end = al.greatest(extreme("MAX", marks, since), tests[-1])
+    if from_end.is_constant:
+        return pool.number(-from_end.low % (count + 1))
+    return call("MOD(-{0},{1})", from_end, count + 1, span=(0, count))
+
+
+def _combine(function: str, pair: Callable[[Term, Term], Term], terms: Sequence[Term], since: int) -> Term:
+    if len(terms) <= FEW:
+        return reduce(pair, terms)
+
+    def build() -> Term:
+        span = _span_of(function, terms)
+        try:
+            vector = vectorize(terms, since)
+        except Misfits as misfits:
+            edges = sorted({0, len(terms), *misfits.positions, *(at + 1 for at in misfits.positions)})
+            return reduce(pair, (_combine(function, pair, terms[a:b], since) for a, b in pairwise(edges)))
+        if vector and vector.is_scalar:
+            return al.multiply(terms[0], len(terms)) if function == "SUM" else terms[0]
+        if vector and not vector.is_range:
+            return _over_vector(function, vector, span)
+        if vector or (terms[0].pool.origin.repeats == 1 and len(terms) <= _MOST_TO_SHOW):
+            return call(function + "({0})", cells(terms), span=span)
+        return reduce(pair, terms)
+
+    return terms[0].pool.remembered((function, *terms), build)
+
+
+def _span_of(function: str, terms: Sequence[Term]) -> Span:
+    lows, highs = [term.low for term in terms], [term.high for term in terms]
+    if function == "SUM":
+        return sum(lows), sum(highs)
+    return (min(lows), min(highs)) if function == "MIN" else (max(lows), max(highs))
+
+
+def _over_vector(function: str, vector: Vector, span: Span) -> Term:
+    if function != "SUM":
+        return vector.within(f"SUMPRODUCT({function}(@))", span)
+    if vector.lanes[0].form is f.EQUAL:
+        members, wanted = vector.operands
+        # formualizer's COUNTIF tells 0 from -0.
+        if (
+            members.is_range
+            and wanted.is_scalar
+            and wanted.lanes[0].sort is Sort.WHOLE
+            and wanted.lanes[0].low > 0
+        ):
+            return call("COUNTIF({0},{1})", cells(members.lanes), wanted.lanes[0], span=span)
+    return vector.within("SUMPRODUCT(@)", span)

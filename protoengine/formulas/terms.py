@@ -1,0 +1,199 @@
+"""Terms: formulas that do not have cells yet. Equal terms are one object, so shared work is done once.
+
+A term is total, and its span holds on every row, whether or not the rules really reach it there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from enum import Enum, IntEnum
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from protoengine.formulas.forms import CONSTANT, NAME, RANGE, Form, form
+from protoengine.ir.types import Span, Type
+
+if TYPE_CHECKING:
+    from protoengine.formulas.words import Vocabulary
+
+MOST_TERMS = 600_000
+MOST_STEPS = 5_000_000
+#: Past a sheet's width, less the column of labels.
+LONGEST_RANGE = 16_383
+
+
+class Sort(Enum):
+    """A decimal's span counts millionths, though its cell holds its natural value. A text's is its length."""
+
+    WHOLE = 1
+    DECIMAL = 2
+    TEXT = 3
+
+
+class Home(IntEnum):
+    """The sheet that a term can be worked out on, which depends on what it reads."""
+
+    SETUP = 1
+    TURNS = 2
+    VIEW = 3
+
+
+class Origin(NamedTuple):
+    """What was being compiled when a term was made, for its column's band and header."""
+
+    band: str
+    subject: str = ""
+    #: The index of each loop around it.
+    members: tuple[tuple[Type, int], ...] = ()
+    #: How many times the loops around it are unrolled.
+    repeats: int = 1
+
+
+class TooBig(Exception):
+    """Unrolling has passed its allowance."""
+
+
+class Term:
+    __slots__ = (
+        "args",
+        "data",
+        "form",
+        "high",
+        "home",
+        "id",
+        "low",
+        "name",
+        "origin",
+        "pinned",
+        "pool",
+        "sort",
+        "spelling",
+    )
+
+    def __init__(
+        self, pool: Pool, shape: Form, args: tuple[Term, ...], span: Span, sort: Sort, home: Home, data: Any
+    ) -> None:
+        self.pool = pool
+        self.id = len(pool.terms)
+        self.origin = pool.origin
+        self.form = shape
+        self.args = args
+        self.low, self.high = span
+        self.sort = sort
+        self.home = home
+        self.data = data
+        self.name = ""
+        #: Whether it has a column even if it is short and used once.
+        self.pinned = False
+        #: For the code of a word that a cell holds: its vocabulary, and that word.
+        self.spelling: tuple[Vocabulary, Term] | None = None
+
+    @property
+    def span(self) -> Span:
+        return self.low, self.high
+
+    @property
+    def magnitude(self) -> int:
+        return max(-self.low, self.high)
+
+    @property
+    def is_constant(self) -> bool:
+        return self.form is CONSTANT
+
+    def called(self, name: str, *, pinned: bool = False) -> Term:
+        """Names its column, if it gets one. The first name stays."""
+        if self.spelling:
+            self.spelling[1].called(name, pinned=pinned)
+            self.name = self.name or f"{name} as a number"
+        elif self.args:
+            self.name = self.name or name
+            self.pinned |= pinned
+        return self
+
+    def narrowed(self, low: int, high: int) -> Term:
+        """Records bounds that interval arithmetic cannot see. They have to hold on every row."""
+        self.low, self.high = max(self.low, low), min(self.high, high)
+        return self
+
+
+class Pool:
+    """All the terms of one compilation. Each is made after its operands."""
+
+    def __init__(self) -> None:
+        self.terms: dict[Hashable, Term] = {}
+        #: The results of searches that are too dear to repeat.
+        self.memo: dict[Hashable, Term] = {}
+        self.origin = Origin("")
+        self.steps = 0
+        self.most_steps = MOST_STEPS
+        self.zero, self.one, self.empty = self.number(0), self.number(1), self.text("")
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self.most_steps:
+            raise TooBig
+
+    def number(self, code: int, sort: Sort = Sort.WHOLE) -> Term:
+        key = code if sort is Sort.WHOLE else (code, sort)
+        return self.terms.get(key) or self._add(key, CONSTANT, (), (code, code), sort, Home.SETUP, code)
+
+    def text(self, text: str) -> Term:
+        return self.terms.get(text) or self._add(
+            text, CONSTANT, (), (0, len(text)), Sort.TEXT, Home.SETUP, text
+        )
+
+    def leaf(
+        self, data: Hashable, span: Span, sort: Sort, home: Home = Home.SETUP, shape: Form = NAME
+    ) -> Term:
+        """Something outside the terms: a defined name, or a `CELL` of one of the sheet's own columns."""
+        key = (shape, data)
+        return self.terms.get(key) or self._add(key, shape, (), span, sort, home, data)
+
+    def make(self, shape: Form, args: tuple[Term, ...], span: Span, sort: Sort = Sort.WHOLE) -> Term:
+        if span[0] == span[1] and sort is not Sort.TEXT and shape is not RANGE:
+            return self.number(span[0], sort)
+        key = (shape, args)
+        return self.terms.get(key) or self._add(
+            key, shape, args, span, sort, max([a.home for a in args]), None
+        )
+
+    def remembered(self, key: Hashable, build: Callable[[], Term]) -> Term:
+        if key not in self.memo:
+            self.memo[key] = build()
+        return self.memo[key]
+
+    def _add(
+        self,
+        key: Hashable,
+        shape: Form,
+        args: tuple[Term, ...],
+        span: Span,
+        sort: Sort,
+        home: Home,
+        data: Any,
+    ) -> Term:
+        if len(self.terms) > MOST_TERMS:
+            raise TooBig
+        term = self.terms[key] = Term(self, shape, args, span, sort, home, data)
+        return term
+
+
+def call(template: str, first: Term, *rest: Term | int, span: Span, sort: Sort = Sort.WHOLE) -> Term:
+    """A term with no meaning to the simplifier beyond its span. Users' text is never part of `template`."""
+    pool = first.pool
+    args = (first, *(pool.number(arg) if isinstance(arg, int) else arg for arg in rest))
+    return pool.make(form(template), args, span, sort)
+
+
+def hull(terms: Sequence[Term]) -> Span:
+    return min(term.low for term in terms), max(term.high for term in terms)
+
+
+def cells(terms: Sequence[Term]) -> Term:
+    """The terms as a range: they will be laid out side by side."""
+    if len(terms) > LONGEST_RANGE:
+        raise TooBig
+    return terms[0].pool.make(RANGE, tuple(terms), hull(terms), terms[0].sort)
+
+
+def has_cells(terms: Sequence[Term]) -> bool:
+    return (RANGE, tuple(terms)) in terms[0].pool.terms
