@@ -1,3 +1,67 @@
+"""`build` and `verify`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from protoengine.cli import options
+from protoengine.cli.tuning import Prefer
+
 commands = typer.Typer()
+
+
+class SheetEngine(StrEnum):
+    FORMUALIZER = "formualizer"
+    LIBREOFFICE = "libreoffice"
+
+
+@commands.command()
+def build(
+    rules: options.Rules,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="BOOK.xlsx", help="Default: the rules' name, in this folder."),
+    ] = None,
+    turns: options.Turns = None,
+    seed: options.Seed = None,
+    moves: options.Moves = None,
+    bots: options.Bots = None,
+    pattern: options.Pattern = None,
+    sets: options.Sets = None,
+    prefer: Prefer = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Build again whenever the rules are saved.")] = False,
+) -> None:
+    """Write a workbook that plays the game. Over an existing one, keep its moves and tuned values."""
+    from protoengine.building import Order, build_on_every_save, build_workbook
+
+    order = Order(rules, output, turns, seed, moves, bots or [], pattern, options.parse_sets(sets), prefer)
+    if watch:
+        build_on_every_save(order)
+    else:
+        print("\n".join(build_workbook(order)))
+
+
+@commands.command()
+def verify(
+    book: options.Book,
+    engine: Annotated[
+        SheetEngine, typer.Option("--engine", case_sensitive=False, help="What recalculates the workbook.")
+    ] = SheetEngine.FORMUALIZER,
+) -> None:
+    """Recalculate a workbook as it was saved, and compare every turn with the Python engine."""
+    from protoengine.workbook.recalculation import ENGINES
+    from protoengine.workbook.verification import verify_workbook
+
+    verdict = verify_workbook(book, ENGINES[engine])
+    if verdict.difference:
+        print(f"{book} does not agree with its rules.\n{verdict.difference}")
+        raise typer.Exit(1)
+    print(
+        f"{book} agrees with its rules: {verdict.cells:,} cells over turns 0 to {verdict.turns}, by {engine}."
+    )
+    if verdict.trusted:
+        print(f"Moves that the sheet took on trust, and that are legal: {verdict.trusted}.")
+    if verdict.stop and verdict.stop.message:
+        print(f"Both stop before turn {verdict.stop.turn}: {verdict.stop.message}")

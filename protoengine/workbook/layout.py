@@ -1,4 +1,4 @@
-"""The names of a workbook's parts. They are the format: programs find everything by them, never by address."""
+"""The names of a workbook's parts. They are the format: everything is found by them, never by address."""
 
 import re
 from collections.abc import Iterable
@@ -9,6 +9,11 @@ PLAY = "Play"
 TURNS = "Turns"
 SETTINGS = "Settings"
 RULES = "Rules"
+#: The words of the dropdowns, the checks on what is typed, and the working behind `Play`.
+LISTS = "Lists"
+CHECKS = "Checks"
+DISPLAY = "Display"
+HIDDEN_SHEETS = (LISTS, CHECKS, DISPLAY)
 
 #: Typed: the turn on show, or blank to follow the last move.
 SHOW_TURN = "show_turn"
@@ -23,6 +28,9 @@ TURN_TABLE = "turn_table"
 LIVE_CONTROL = "live_control"
 LIVE_SPEED = "live_speed"
 LIVE_MESSAGE = "live_message"
+#: Calculated: a sentence if an input is not valid, and one if a setting that fixes a size was changed.
+INPUT_PROBLEM = "input_problem"
+STALE_SETTING = "stale_setting"
 #: The cells that hold the `Manifest`.
 BUILT_FROM = "built_from"
 FIXED_NAMES = (
@@ -35,10 +43,17 @@ FIXED_NAMES = (
     LIVE_CONTROL,
     LIVE_SPEED,
     LIVE_MESSAGE,
+    INPUT_PROBLEM,
+    STALE_SETTING,
     BUILT_FROM,
 )
 
+#: Typed in, but no part of the match: a rebuild does not keep them.
+PASSING_INPUTS = (SHOW_TURN, LIVE_CONTROL, LIVE_SPEED, LIVE_MESSAGE)
+
 LIVE_COMMANDS = ("Step", "Back", "Run", "Stop", "Reset")
+PANEL_SEPARATOR = "  |  "
+REBUILD_NEEDED = "rebuild needed"
 
 TURN_HEADER = "turn"
 ACTION_HEADER = "action"

@@ -1,0 +1,56 @@
+"""Rectangles of cells, and how formulas write them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from protoengine.formulas.plan import column_letters
+
+
+@dataclass(frozen=True)
+class Area:
+    """Rows and columns count from 1, and both ends are inside."""
+
+    sheet: str
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top + 1
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left + 1
+
+    @property
+    def cells(self) -> str:
+        return self._corners("")
+
+    @property
+    def reference(self) -> str:
+        quoted = self.sheet.replace("'", "''")
+        return f"'{quoted}'!{self._corners('$')}"
+
+    def _corners(self, fixed: str) -> str:
+        corners = dict.fromkeys([(self.top, self.left), (self.bottom, self.right)])
+        return ":".join(f"{fixed}{column_letters(column)}{fixed}{row}" for row, column in corners)
+
+    def column(self, column: int) -> "Area":
+        return replace(self, left=column, right=column)
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        for row in range(self.top, self.bottom + 1):
+            for column in range(self.left, self.right + 1):
+                yield row, column
+
+
+def address(row: int, column: int) -> str:
+    return f"{column_letters(column)}{row}"
+
+
+def literal(text: str) -> str:
+    """Text inside a formula, where one piece may have at most 255 characters."""
+    pieces = [text[start : start + 120] for start in range(0, len(text), 120)] or [""]
+    return "&".join('"{}"'.format(piece.replace('"', '""')) for piece in pieces)

@@ -1,0 +1,207 @@
+"""The first screen: how to play, the turn on show, its figures, chart and boards, and the move list below."""
+
+from collections.abc import Mapping, Sequence
+from math import ceil
+
+from openpyxl.worksheet.datavalidation import DataValidation
+
+from protoengine.engine.records import Entry
+from protoengine.formulas.plan import PanelText, Plan
+from protoengine.ir.program import Program
+from protoengine.workbook import layout, looks
+from protoengine.workbook.areas import Area, address
+from protoengine.workbook.board_pictures import BoardPictures
+from protoengine.workbook.chart import add_chart, charted
+from protoengine.workbook.draft import Sheet, text_width
+from protoengine.workbook.looks import Look
+from protoengine.workbook.manifest import SceneCells
+from protoengine.workbook.move_list import MoveList
+from protoengine.workbook.turn_sheets import TurnNames
+
+_TITLE_PIXELS = 30
+#: The rows above the move list are frozen only if they fit in this, so that a laptop still shows some moves.
+_FROZEN_PIXELS = 340
+_ROW_PIXELS = (18, 28)
+_CHART_ROWS = 7
+_FIGURE_COLUMN = 3
+_PANEL_PIXELS = 420
+_DEFAULT_SPEED = 4
+_ABOUT = Look("about", color=looks.GRAY, wrap=True)
+_STEP = Look("step", shrink=True)
+_STATUS = Look("status", 11, bold=True, color=looks.NAVY, align="left")
+_SHOW_TURN = Look(
+    "show turn", 12, bold=True, color=looks.BLUE, fill=looks.YELLOW, border=looks.GRAY, align="center"
+)
+_PANEL_TITLE = Look("panel title", bold=True, shrink=True)
+_PANEL = Look("panel", 10, color=looks.NAVY, wrap=True, align="left")
+_LIVE_LABEL = Look("live label", 9, color=looks.GRAY, align="right")
+_LIVE_INPUT = Look("live input", color=looks.BLUE, fill=looks.PAPER, border=looks.LINE, align="center")
+_LIVE_MESSAGE = Look("live message", 9, color=looks.GRAY, align="left")
+
+
+class PlaySheet:
+    def __init__(self, sheet: Sheet, program: Program, plan: Plan, names: TurnNames, moves: MoveList) -> None:
+        self._sheet, self._program, self._plan, self._names, self._moves = sheet, program, plan, names, moves
+        self._display = sheet.draft.sheet(layout.DISPLAY)
+        self._right = moves.story_column
+
+    def write(self, turns: int, entries: Mapping[int, Entry]) -> SceneCells:
+        sheet, plan = self._sheet, self._plan
+        for column, width in enumerate([*self._moves.widths, 14], 1):
+            sheet.set_width(column, width)
+        row = self._write_introduction()
+        self._write_stepper(row, turns)
+        watches = self._write_watches(row + 1)
+        series = charted(self._program)
+        bottom = row + max(len(watches), _CHART_ROWS if series else 1)
+        if series:
+            frame = sheet.area(row + 1, self._right, bottom)
+            add_chart(
+                sheet, self._display, frame, {name: self._names.watches[name] for name in series}, turns
+            )
+        heights = [_panel_rows(panel, sum(self._moves.widths[2:])) for panel in plan.panels]
+        pictures = BoardPictures(self._program, plan, rows=bottom - 1 + sum(heights))
+        left = self._right + 2
+        if plan.pictures:
+            frame = sheet.area(bottom + 1, 1, bottom + 1, self._right)
+            panels, bottom = self._write_panels(frame, 2, heights, turns)
+        rows = max(bottom - 1, pictures.height)
+        is_frozen = rows * _ROW_PIXELS[0] <= _FROZEN_PIXELS
+        pixels = max(_ROW_PIXELS[0], min(_FROZEN_PIXELS // rows, _ROW_PIXELS[1] if plan.pictures else 22))
+        drawn = pictures.draw(sheet, 2, left, pixels)
+        if not plan.pictures:
+            frame = sheet.area(row, left, row, left + len(drawn.widths) - 1)
+            heights = [_panel_rows(panel, _PANEL_PIXELS) for panel in plan.panels]
+            panels, last = self._write_panels(frame, ceil(140 / pixels), heights, turns)
+            rows = max(rows, last - 1)
+            is_frozen = rows * pixels <= _FROZEN_PIXELS
+        self._write_live_cells(left, drawn.widths)
+        header = 2 + (rows if is_frozen else max(bottom - 1, 1)) + 1
+        self._moves.write(header, self._names, entries)
+        sheet.set_height(1, _TITLE_PIXELS)
+        for number in range(2, max(header, pictures.height + 2)):
+            sheet.set_height(number, 6 if is_frozen and number == header - 1 else pixels)
+        if is_frozen:
+            sheet.worksheet.freeze_panes = address(header + 1, 1)
+        selection = sheet.worksheet.sheet_view.selection[-1]
+        selection.activeCell = selection.sqref = address(header + 1, 2)
+        sheet.worksheet.sheet_view.tabSelected = True
+        return SceneCells(pictures=drawn.cells, panels=panels, watches=watches)
+
+    def _write_introduction(self) -> int:
+        """Returns the first free row."""
+        sheet, program = self._sheet, self._program
+        sheet.put(1, 1, program.name, looks.TITLE)
+        row = 2
+        if about := " ".join(program.about.split()):
+            rows = min(ceil(text_width(about) * 0.88 / sum(self._moves.widths)), 3)
+            sheet.put(row, 1, about, _ABOUT)
+            sheet.merge(sheet.area(row, 1, row + rows - 1, self._right))
+            row += rows
+        first = "Type or pick a move in the next yellow row of the list below"
+        steps = [
+            f"1. {first}{'; a row left empty is a wait' if program.wait else ''}.",
+            "2. To step through the match, type a number in Show turn. Left empty, it follows your last move.",
+            "3. Change a yellow cell on any sheet with a yellow tab, and the whole match is played again.",
+        ]
+        for step in steps:
+            sheet.put(row, 1, step, _STEP)
+            sheet.merge(sheet.area(row, 1, row, self._right))
+            row += 1
+        return row
+
+    def _write_stepper(self, row: int, turns: int) -> None:
+        sheet, display, names = self._sheet, self._display, self._names
+        shown, last = layout.SHOWN_TURN, layout.LAST_TURN
+        cell = sheet.area(row, _FIGURE_COLUMN)
+        sheet.put(row, 1, "Show turn", looks.LABEL)
+        sheet.put(row, _FIGURE_COLUMN, None, _SHOW_TURN)
+        sheet.draft.define(layout.SHOW_TURN, cell)
+        rule = DataValidation("whole", "0", None, True, operator="greaterThanOrEqual", sqref=cell.cells)
+        rule.error, rule.allowBlank = (
+            "Type a turn's number, or leave this empty to follow the last move.",
+            True,
+        )
+        sheet.worksheet.add_data_validation(rule)
+
+        for turn in range(turns + 1):
+            display.calculate(turn + 2, 2, f"IF({self._moves.is_typed(str(turn))},{turn},0)")
+        display.calculate(1, 1, self._plan.last_played)
+        wanted = f"IF(ISNUMBER({layout.SHOW_TURN}),INT({layout.SHOW_TURN}),MAX(B2:B{turns + 2}))"
+        display.calculate(2, 1, f"MAX(0,MIN({wanted},{last}))")
+        sheet.draft.define(last, display.area(1, 1))
+        sheet.draft.define(shown, display.area(2, 1))
+
+        seat = f'", player "&{names.seat_at(shown)}&" to move"' if self._program.players > 1 else '""'
+        result, note = f"INDEX({names.result},{shown}+1)", f"INDEX({names.note},MIN({shown}+1,{turns})+1)"
+        status = f'"Turn "&{shown}&IF({result}="",{seat},": "&{names.outcome(shown)})'
+        status = f'IF(AND({shown}={last},{last}<{turns},{note}<>""),"✗ "&{note},{status})'
+        status = f'IF({layout.STALE_SETTING}="",{status},"✗ "&{layout.STALE_SETTING})'
+        status = f'IF(INDEX({names.played},1)=1,{status},"✗ "&INDEX({names.note},1))'
+        sheet.calculate(row, _FIGURE_COLUMN + 1, f'"  "&{status}', _STATUS)
+        place = sheet.area(row, _FIGURE_COLUMN + 1)
+        sheet.highlight(place, f'MID({place.cells},3,1)="✗"', looks.highlight(looks.RED))
+
+    def _write_watches(self, top: int) -> dict[str, str]:
+        sheet, names = self._sheet, {}
+        for row, (name, formula) in enumerate(self._plan.shown_watches.items(), top):
+            sheet.put(row, 1, name, looks.TEXT)
+            sheet.calculate(row, _FIGURE_COLUMN, formula, looks.FIGURE)
+            figure = sheet.area(row, _FIGURE_COLUMN)
+            sheet.merge(sheet.area(row, _FIGURE_COLUMN, row, self._right - 1))
+            names[name] = sheet.draft.define_near(f"shown_{name}", figure)
+        return names
+
+    def _write_panels(
+        self, frame: Area, title_columns: int, heights: Sequence[int], turns: int
+    ) -> tuple[list[tuple[str, str]], int]:
+        """Writes them downward from the frame's row, and returns their names and the last row used."""
+        sheet, display, row, names = self._sheet, self._display, frame.top, []
+        # Their text is joined a member at a time, under the rows that `Display` has for the turns.
+        for number, (panel, height) in enumerate(zip(self._plan.panels, heights, strict=True), 1):
+            line, joined = turns + 2 + 2 * number, '""'
+            for column, member in enumerate(panel.members, 1):
+                display.calculate(line, column, member)
+                cell = address(line, column)
+                display.calculate(
+                    line + 1, column, f'{joined}&IF({cell}&""="","","{layout.PANEL_SEPARATOR}"&{cell})'
+                )
+                joined = address(line + 1, column)
+            joined = f"{layout.DISPLAY}!{joined}" if panel.members else joined
+            title = sheet.area(row, frame.left, row + height - 1, frame.left + title_columns - 1)
+            text = sheet.area(row, title.right + 1, title.bottom, frame.right)
+            sheet.calculate(row, title.left, panel.title, _PANEL_TITLE)
+            sheet.calculate(row, text.left, f"MID({joined},{len(layout.PANEL_SEPARATOR) + 1},32000)", _PANEL)
+            sheet.merge(title)
+            sheet.merge(text)
+            title_name = sheet.draft.define_near(f"panel_{number}_title", sheet.area(row, title.left))
+            names.append((title_name, sheet.draft.define_near(f"panel_{number}", sheet.area(row, text.left))))
+            row += height
+        return names, row - 1
+
+    def _write_live_cells(self, left: int, widths: Sequence[float]) -> None:
+        sheet, draft, columns = self._sheet, self._sheet.draft, iter(enumerate(widths, left))
+
+        def take(pixels: int, value: str | int | None, look: Look) -> Area:
+            first, taken = last = next(columns)
+            while taken < pixels:
+                last = next(columns)
+                taken += last[1]
+            sheet.put(1, first, value, look)
+            sheet.merge(sheet.area(1, first, 1, last[0]))
+            return sheet.area(1, first)
+
+        take(36, "live", _LIVE_LABEL)
+        control = take(56, None, _LIVE_INPUT)
+        draft.define(layout.LIVE_CONTROL, control)
+        sheet.dropdown(control, draft.word_list("live", layout.LIVE_COMMANDS))
+        take(52, "ticks/s", _LIVE_LABEL)
+        sheet.inputs.append(take(34, _DEFAULT_SPEED, _LIVE_INPUT))
+        draft.define(layout.LIVE_SPEED, sheet.inputs[-1])
+        message = " These two work only while `protoengine live` is running."
+        draft.define(layout.LIVE_MESSAGE, take(0, message, _LIVE_MESSAGE))
+
+
+def _panel_rows(panel: PanelText, pixels: float) -> int:
+    """A guess, since a member's text is known only when it is shown."""
+    return 1 if len(panel.members) * 60 <= pixels else 2 if len(panel.members) <= 40 else 3
