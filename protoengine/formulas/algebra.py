@@ -79,6 +79,9 @@ def choose(test: Term, then: Term, otherwise: Term | int) -> Term:
     if then is pool.zero and otherwise is pool.one:
         return negate(test)
     span = min(then.low, otherwise.low), max(then.high, otherwise.high)
+    if then.sort is not otherwise.sort:
+        # A number or a text, which is fit only to be shown.
+        return pool.make(f.IF, (test, then, otherwise), span, Sort.TEXT)
     if spelling := then.spelling or otherwise.spelling:
         # Choosing between the words saves looking each one up.
         words = spelling[0]

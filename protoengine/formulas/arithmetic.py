@@ -17,6 +17,8 @@ from protoengine.ir.types import LARGEST, SCALE, Span
 
 #: A quotient of a number below this is never so near a whole number as to be rounded to it.
 ROOMY = 10**13
+#: From here on a decimal's last digit is its fifteenth, which spreadsheets blur.
+_BLURRED = 10**14
 #: Excel 2007's `MOD` fails from this quotient on.
 _MOD_QUOTIENT = 2**27
 #: Results past `LARGEST` are faults, but are still worked out. Past this, their products could be infinite.
@@ -54,7 +56,7 @@ def _as_whole(a: Term) -> Term | None:
 
 def _may_blur(a: Term, b: Term) -> bool:
     """Whether two decimals can both be so large that a millionth between them would be taken for 0."""
-    return a.sort is Sort.DECIMAL and min(a.magnitude, b.magnitude) > 10 * ROOMY
+    return a.sort is Sort.DECIMAL and min(a.magnitude, b.magnitude) > _BLURRED
 
 
 def _compare(sign: str, a: Term, b: Term) -> Term:
@@ -183,14 +185,22 @@ def _decimal_multiply(a: Term, b: Term) -> Term:
 
 def _parts(size: Term) -> tuple[Term, Term]:
     """The whole part of a decimal that is not negative, and the millionths that are left."""
-    whole = _rounded("floor", "INT({0})", size)
+    whole = _floor(size)
     if size.is_constant or not whole.high:
         return whole, al.subtract(millionths(size), al.multiply(whole, SCALE))
     return whole, call("{0}-{1}*1000000", millionths(size), whole, span=(0, SCALE - 1))
 
 
-def _rounded(name: str, template: str, a: Term) -> Term:
-    return _as_whole(a) or call(template, a, span=result_span(name, a.span))
+def _floor(a: Term) -> Term:
+    if whole := _as_whole(a):
+        return whole
+    if a.magnitude > _BLURRED:
+        return floor_divide(millionths(a), a.pool.number(SCALE))
+    return call("INT({0})", a, span=result_span("floor", a.span))
+
+
+def _round(a: Term) -> Term:
+    return _as_whole(a) or call("ROUND({0},0)", a, span=result_span("round", a.span))
 
 
 def _floor_div(a: Term, b: Term) -> Term:
@@ -216,9 +226,9 @@ TRANSLATIONS: dict[str, Callable[..., Term]] = {
     "floor_div": _floor_div,
     "round_div": lambda a, b: from_code(_nonzero(_round_divide, a, b), a.sort),
     "to_decimal": _to_decimal,
-    "floor": partial(_rounded, "floor", "INT({0})"),
-    "ceiling": partial(_rounded, "ceiling", "-INT(-{0})"),
-    "round": partial(_rounded, "round", "ROUND({0},0)"),
+    "floor": _floor,
+    "ceiling": lambda a: _as_whole(a) or al.minus(_floor(al.minus(a))),
+    "round": _round,
     "recode": millionths,
     "eq": partial(_compare, "="),
     "ne": partial(_compare, "<>"),

@@ -45,9 +45,9 @@ def fold(machine: Machine, node: n.Fold) -> Term:
 
 def _scores(tests: dict[int, Term], values: dict[int, Term], *, highest: bool) -> tuple[list[Term], int]:
     """Each member's value, and a score worse than all of them for the indexes that are skipped."""
-    codes = [al.clamp(millionths(value), -4 * LARGEST, 4 * LARGEST) for value in values.values()]
+    codes = [millionths(value) for value in values.values()]
     absent = min(code.low for code in codes) - 1 if highest else max(code.high for code in codes) + 1
-    # Past this, a value has already overflowed; and Excel reads only 15 digits of a number.
+    # Past this, a value has already overflowed.
     absent = max(-LARGEST - 1, min(absent, LARGEST + 1))
     return [al.choose(test, code, absent) for test, code in zip(tests.values(), codes, strict=True)], absent
 

@@ -79,7 +79,9 @@ class _Column(Contents):
             return _worded(array, self._words, cell)
         span = min(array.span[0], 0), max(array.span[1], 0)
         return _number(
-            array, call("IFERROR(N(INDEX({0},{1})),0)", self._range, row, span=span, sort=sort_of(array.type)), span
+            array,
+            call("IFERROR(N(INDEX({0},{1})),0)", self._range, row, span=span, sort=sort_of(array.type)),
+            span,
         )
 
     def _look_through(self, index: Term) -> Term:

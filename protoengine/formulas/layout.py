@@ -15,8 +15,6 @@ _REPEATABLE, _REPEATABLE_IN_LOOPS = 14, 70
 _LONGEST_FROM_SETUP = 30
 _DEEPEST = 30
 _REFERENCE = 5
-#: A text longer than this is written in parts, in cells of their own.
-LONGEST_TEXT = 400
 
 
 @dataclass(eq=False)

@@ -85,16 +85,22 @@ class Machine(ABC):
                 known.extend(fact.args)
         return test in known or (test.form is f.AND and all(part in known for part in test.args))
 
-    def faulted(self, since: int = 0) -> Term:
-        """Whether any hazard from that one on is reached. They are taken off the list."""
-        test = al.any_of(self.pool, dict.fromkeys(hazard.test for hazard in self.hazards[since:]))
-        del self.hazards[since:]
+    def faulted(self) -> Term:
+        """Whether any hazard is reached. They are taken off the list."""
+        test = al.any_of(self.pool, dict.fromkeys(hazard.test for hazard in self.hazards))
+        self.hazards.clear()
         return test
 
-    def members(self, loop: n.Loop, count: Term | None = None) -> Iterator[tuple[int, Term]]:
-        """Each index that may be a member, with its locals bound, and whether it is. That is on the path."""
+    def members(
+        self, loop: n.Loop, count: Term | None = None, *, apart: bool = False
+    ) -> Iterator[tuple[int, Term]]:
+        """Each index that may be a member, with its locals bound, and whether it is. That is on the path.
+
+        Members that are `apart` do not stop one another: the hazards of each are dropped before the next.
+        """
         pool, path, origin = self.pool, self.path, self.pool.origin
         count = count or self.value(loop.count)
+        hazards = len(self.hazards)
         most = min(count.high, loop.index.span[1])
         if origin.repeats * most > _HOPELESS:
             raise TooBig
@@ -108,14 +114,19 @@ class Machine(ABC):
             )
             self.locals[loop.index] = pool.number(index)
             path.append(pool.one if index <= count.low else al.compare(">=", count, index))
-            for clause in loop.clauses:
-                if isinstance(clause, n.Bind):
-                    self.bind(clause)
-                    continue
-                path[-1] = al.both(path[-1], self.value(clause))
-                if not path[-1].high:
-                    break
-            else:
+            if self._passes(loop):
                 yield index, path[-1]
             path.pop()
+            if apart:
+                del self.hazards[hazards:]
         pool.origin = origin
+
+    def _passes(self, loop: n.Loop) -> bool:
+        for clause in loop.clauses:
+            if isinstance(clause, n.Bind):
+                self.bind(clause)
+                continue
+            self.path[-1] = al.both(self.path[-1], self.value(clause))
+            if not self.path[-1].high:
+                return False
+        return True

@@ -31,7 +31,9 @@ def typed_text(names: Names, turn: Term, column: str, name: str) -> Term:
     """What is typed for a turn in one column of the move list."""
     pool = turn.pool
     turns, typed = (pool.leaf(range_, TYPED_LENGTH, Sort.TEXT) for range_ in (names.turn, column))
-    row = call("IFERROR(MATCH({0},{1},0),0)", turn, turns, span=(0, limits.TURNS)).called("row of the move", pinned=True)
+    row = call("IFERROR(MATCH({0},{1},0),0)", turn, turns, span=(0, limits.TURNS)).called(
+        "row of the move", pinned=True
+    )
     text = trimmed(call("INDEX({0},{1})", typed, row, span=TYPED_LENGTH, sort=Sort.TEXT))
     return al.choose(al.compare("=", row, 0), pool.empty, text).called(f"typed {name}", pinned=True)
 
@@ -155,12 +157,9 @@ def _each_move(machine: Machine, action: Action, chosen: int) -> Iterator[Term]:
         return
     argument = action.arguments[chosen]
     machine.run(argument.prelude)
-    count = machine.value(argument.loop.count)
-    shared = len(machine.hazards)
-    for _ in machine.members(argument.loop, count):
+    for _ in machine.members(argument.loop, apart=True):
         machine.locals[argument.local] = machine.value(argument.element)
         yield from _each_move(machine, action, chosen + 1)
-        del machine.hazards[shared:]
     del machine.hazards[outer:]
 
 

@@ -99,8 +99,12 @@ class Printer:
             return "&".join(parts), f.ATOM if len(parts) == 1 else f.JOINING
         if term.sort is Sort.DECIMAL:
             digits = DECIMAL.show(term.data)
+        elif abs(term.data) <= LARGEST:
+            digits = str(term.data)
         else:
-            digits = str(term.data) if abs(term.data) <= LARGEST else f"{term.data:.15G}"
+            # Excel reads only 15 digits of a number.
+            thousands, rest = divmod(term.data, 1000)
+            digits = f"({thousands:.15G}*1000+{rest})" if rest else f"{term.data:.15G}"
         return digits, f.ADDING if term.data < 0 else f.ATOM
 
     def _slot(self, term: Term) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Sequence
 from enum import Enum, IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from protoengine.formulas.forms import CONSTANT, NAME, RANGE, Form, form
+from protoengine.formulas.forms import CONSTANT, JOIN, NAME, RANGE, Form, form
 from protoengine.ir.types import Span, Type
 
 if TYPE_CHECKING:
@@ -19,6 +19,8 @@ MOST_TERMS = 600_000
 MOST_STEPS = 5_000_000
 #: Past a sheet's width, less the column of labels.
 LONGEST_RANGE = 16_383
+#: A longer text is joined from parts, which can be given cells of their own.
+_LONGEST_CONSTANT = 300
 
 
 class Sort(Enum):
@@ -137,6 +139,9 @@ class Pool:
         return self.terms.get(key) or self._add(key, CONSTANT, (), (code, code), sort, Home.SETUP, code)
 
     def text(self, text: str) -> Term:
+        if len(text) > _LONGEST_CONSTANT:
+            halves = self.text(text[: len(text) // 2]), self.text(text[len(text) // 2 :])
+            return self.make(JOIN, halves, (0, len(text)), Sort.TEXT)
         return self.terms.get(text) or self._add(
             text, CONSTANT, (), (0, len(text)), Sort.TEXT, Home.SETUP, text
         )

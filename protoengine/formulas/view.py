@@ -40,9 +40,8 @@ def _members(machine: Machine, owner: Mark | Panel, square: n.Expr | None) -> It
     machine.run(owner.prelude)
     count = machine.value(owner.loop.count)
     is_sound = al.negate(machine.faulted())
-    for _, test in machine.members(owner.loop, count):
+    for _, test in machine.members(owner.loop, count, apart=True):
         where = machine.value(square) if square else machine.pool.zero
-        # The hazards of members that were skipped come first, and are not this one's.
         yield al.both(al.both(is_sound, test), al.negate(machine.faulted())), where
 
 
