@@ -14,7 +14,7 @@ from protoengine.formulas.memory import Memory
 from protoengine.formulas.terms import MOST_STEPS, Origin, Term, TooBig
 from protoengine.formulas.words import Words
 from protoengine.ir import nodes as n
-from protoengine.ir.storage import Local
+from protoengine.ir.storage import Array, Local
 
 #: Members that constants rule out cost little, so nested loops are refused at sight only far past the limit.
 _HOPELESS = 20 * MOST_STEPS
@@ -32,6 +32,13 @@ class Event(NamedTuple):
     text: Term
 
 
+class Reads(NamedTuple):
+    """What a fold's result depends on."""
+
+    locals: tuple[Local, ...]
+    arrays: tuple[Array, ...]
+
+
 class Machine(ABC):
     def __init__(self, words: Words, memory: Memory, dice: Dice, can: Callable[[Machine, str], Term]) -> None:
         self.pool = words.pool
@@ -43,7 +50,10 @@ class Machine(ABC):
         #: The conditions under which the present node is really reached.
         self.path: list[Term] = []
         self.hazards: list[Hazard] = []
+        #: How many faults were possible, counting those that the path ruled out.
+        self.risks = 0
         self.events: list[Event] = []
+        self.reads: dict[n.Fold, Reads | None] = {}
 
     @abstractmethod
     def value(self, node: n.Expr) -> Term: ...
@@ -75,6 +85,7 @@ class Machine(ABC):
         return al.join(self.pool.empty, *parts)
 
     def fault_if(self, test: Term, fault: n.Fault) -> None:
+        self.risks += test.high
         if test.high and not self._is_known(al.negate(test)):
             self.hazards.append(Hazard(al.both(al.all_of(self.pool, self.path), test), fault))
 
