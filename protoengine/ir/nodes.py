@@ -167,6 +167,7 @@ class Loop(Node):
     index: Local
     count: Expr
     clauses: tuple[Bind | Expr, ...] = ()
+    place: Place | None = None
 
 
 FoldKind = Literal["sum", "any", "first", "min", "max", "best"]

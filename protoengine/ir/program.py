@@ -135,8 +135,12 @@ class Mark(Node):
 
 @dataclass(frozen=True, eq=False)
 class Panel(Node):
-    """A hand, a deck or another row of things: `text` for each member of `loop`, under `title`."""
+    """A hand, a deck or another row of things: `text` for each member of `loop`, under `title`.
 
+    It is left out, title and all, unless `visible` holds.
+    """
+
+    visible: Expr
     title: Text
     prelude: tuple[Binding, ...]
     loop: Loop

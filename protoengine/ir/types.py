@@ -89,7 +89,9 @@ class Type:
         if self.geometry and self.geometry.axes:
             point = re.fullmatch(r"\(? ?(-?[0-9]{1,9}) ?, ?(-?[0-9]{1,9}) ?\)?", text)
             return (self.geometry.square_at(int(point[1]), int(point[2])) or None) if point else None
-        return (TRUTH_WORDS if self.family == "truth" else self._codes).get(text if whole is None else str(whole))
+        return (TRUTH_WORDS if self.family == "truth" else self._codes).get(
+            text if whole is None else str(whole)
+        )
 
 
 def parse_number(text: str) -> Decimal | None:

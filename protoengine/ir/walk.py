@@ -49,7 +49,9 @@ def map_children(node: AnyNode, change: Callable[[Any], n.Node]) -> AnyNode:
 
 
 def can_fault(*roots: n.Node) -> bool:
-    return any(isinstance(node, n.Guard | n.Require) or getattr(node, "overflow", None) for node in walk(*roots))
+    return any(
+        isinstance(node, n.Guard | n.Require) or getattr(node, "overflow", None) for node in walk(*roots)
+    )
 
 
 def list_arrays(of: List) -> list[Array]:

@@ -1,0 +1,183 @@
+"""Running the range analysis over a whole program."""
+
+from dataclasses import replace
+from typing import Any
+
+from protoengine import limits
+from protoengine.ir import nodes as n
+from protoengine.ir.program import Action, Argument, Bot, Column, Mark, Need, Panel, Program, Secret, Watch
+from protoengine.ir.ranges import Analysis, join, within
+from protoengine.ir.storage import Array
+from protoengine.ir.types import LARGEST, Span
+from protoengine.ir.walk import arrays_written, walk
+
+# A span that is still growing after the first passes jumps to the next size of integer.
+_PATIENT_PASSES = 2
+_WIDTHS = (127, 32_767, LARGEST)
+
+
+def tighten(program: Program) -> tuple[Program, list[tuple[n.Loop, int]]]:
+    """The program with its spans narrowed and its needless checks gone; and each loop, with its rounds a turn."""
+    spans = _settled_spans(program)
+    analysis = _analysis(program, spans)
+    setup, played, turn = _play(program, analysis)
+    watches = {
+        watch: _watch(watch, analysis) for watch in dict.fromkeys((*program.watches, *program.readings))
+    }
+    tightened = replace(
+        program,
+        setup=setup,
+        actions=tuple(action for action, _ in played),
+        turn=turn,
+        watches=tuple(watches[watch] for watch in program.watches),
+        readings=tuple(watches[watch] for watch in program.readings),
+        score=program.score and analysis.expression(program.score),
+        secrets=tuple(_secret(secret, analysis) for secret in program.secrets),
+        bots=tuple(
+            Bot(
+                bot.name,
+                bot.about,
+                tuple(likes[i] for _, likes in played),
+                bot.after and analysis.expression(bot.after),
+            )
+            for i, bot in enumerate(program.bots)
+        ),
+        view=replace(
+            program.view,
+            marks=tuple(_mark(mark, analysis) for mark in program.view.marks),
+            panels=tuple(_panel(panel, analysis) for panel in program.view.panels),
+        ),
+    )
+    for array in program.arrays:
+        if array.role in ("state", "turn", "scratch"):
+            array.span = join(spans.get(array) or analysis.stored.get(array), (0, 0))
+    return _without_unused_arrays(tightened), analysis.loops
+
+
+def _analysis(program: Program, spans: dict[Array, Span]) -> Analysis:
+    def held(array: Array) -> Span:
+        return spans.get(array, (0, 0)) if array in written else array.span
+
+    written = set(spans) | {array for array in program.arrays if array.role in ("state", "turn")}
+    analysis = Analysis(held)
+    analysis.marks = {each.gone for each in program.lists}
+    return analysis
+
+
+def _settled_spans(program: Program) -> dict[Array, Span]:
+    """What each array that statements write can hold, leaving aside a list's unused places."""
+    starts_as_zero = [array for array in program.arrays if array.role == "turn"]
+    starts_as_zero += [program.result, program.winner]
+    starts_as_zero += [array for each in program.lists for array in (each.length, each.present) if array]
+    spans = dict.fromkeys(starts_as_zero, (0, 0))
+    for each in program.lists:
+        if each.length:
+            spans[each.length] = each.length.span
+    passes = 0
+    while True:
+        analysis = _analysis(program, spans)
+        _play(replace(program, bots=()), analysis, only_writes=True)
+        found = {array: spans[array] for array in starts_as_zero if array.role == "state"}
+        found |= {array: (0, 0) for array in starts_as_zero if array.role == "turn"}
+        for array, span in analysis.stored.items():
+            found[array] = join(found.get(array), span)
+        for array, (shrink, grow) in analysis.growth.items():
+            low, high = found.get(array, (0, 0))
+            found[array] = within((low + shrink, high + grow), array.span)
+        changed = [array for array, span in found.items() if join(spans.get(array), span) != spans.get(array)]
+        if not changed:
+            return found
+        passes += 1
+        for array in changed:
+            span = join(spans.get(array), found[array])
+            is_growing = passes > _PATIENT_PASSES and array in spans
+            spans[array] = within(_widened(spans[array], span), array.span) if is_growing else span
+
+
+def _widened(old: Span, new: Span) -> Span:
+    low = new[0] if new[0] == old[0] else 0 if new[0] >= 0 else -next(w for w in _WIDTHS if -w <= new[0])
+    return low, new[1] if new[1] == old[1] else next(w for w in _WIDTHS if w >= new[1])
+
+
+def _play(
+    program: Program, analysis: Analysis, only_writes: bool = False
+) -> tuple[n.Block, list[tuple[Action, list[n.Expr]]], n.Block]:
+    """The setup, each action with every bot's liking for it, and the turn. Lists are closed up between them."""
+    setup = analysis.block(program.setup)
+    analysis.turns = limits.TURNS
+    played = []
+    for position, action in enumerate(program.actions):
+        with analysis.scope():
+            analysis.marked = set()
+            arguments = tuple(_argument(argument, analysis) for argument in action.arguments)
+            # Needs may be checked in another order, or left unchecked, so nothing is concluded from them.
+            needs = () if only_writes else tuple(_need(need, analysis) for need in action.needs)
+            likes = [analysis.expression(bot.moves[position]) for bot in program.bots]
+            body = analysis.block(action.body)
+            analysis.marked = set()
+            ensures = () if only_writes else tuple(_need(need, analysis) for need in action.ensures)
+        played.append((replace(action, arguments=arguments, needs=needs, body=body, ensures=ensures), likes))
+    turn = analysis.block(program.turn)
+    analysis.marked = set()
+    return setup, played, turn
+
+
+def _need(need: Need, analysis: Analysis) -> Need:
+    return Need(analysis.expression(need.condition), analysis.text(need.refusal))
+
+
+def _bindings(prelude: tuple[n.Binding, ...], analysis: Analysis) -> Any:
+    return analysis.statements(prelude)
+
+
+def _argument(argument: Argument, analysis: Analysis) -> Argument:
+    with analysis.scope():
+        prelude, loop = _bindings(argument.prelude, analysis), analysis.loop(argument.loop)
+        element = analysis.expression(argument.element)
+    typed = [analysis.declare(column.typed, column.typed.span) for column in argument.columns]
+    value = analysis.expression(argument.candidate.value)
+    candidate = n.Bind(analysis.declare(argument.candidate.local, analysis.spans[value]), value)
+    check = _need(argument.check, analysis)
+    local = analysis.declare(argument.local, analysis.spans[element])
+    columns = tuple(
+        Column(column.name, new, analysis.expression(column.listed))
+        for column, new in zip(argument.columns, typed, strict=True)
+    )
+    return Argument(local, columns, candidate, check, prelude, loop, element)
+
+
+def _watch(watch: Watch, analysis: Analysis) -> Watch:
+    value = analysis.expression(watch.value)
+    return Watch(watch.name, value, value if watch.shown is watch.value else analysis.expression(watch.shown))
+
+
+def _secret(secret: Secret, analysis: Analysis) -> Secret:
+    index = analysis.declare(secret.index, (1, secret.array.size))
+    return Secret(secret.array, index, analysis.expression(secret.hidden))
+
+
+def _mark(mark: Mark, analysis: Analysis) -> Mark:
+    with analysis.scope():
+        prelude, loop = _bindings(mark.prelude, analysis), analysis.loop(mark.loop)
+        square, glyph = analysis.expression(mark.square), mark.glyph and analysis.text(mark.glyph)
+    return replace(mark, prelude=prelude, loop=loop, square=square, glyph=glyph)
+
+
+def _panel(panel: Panel, analysis: Analysis) -> Panel:
+    visible, title = analysis.expression(panel.visible), analysis.text(panel.title)
+    with analysis.scope():
+        prelude, loop = _bindings(panel.prelude, analysis), analysis.loop(panel.loop)
+        return Panel(visible, title, prelude, loop, analysis.text(panel.text))
+
+
+def _without_unused_arrays(program: Program) -> Program:
+    used: set[Array] = set()
+    for node in walk(program):
+        if isinstance(node, n.Load | n.Find):
+            used.add(node.array)
+        elif isinstance(node, n.Regions | n.Distances):
+            used.add(node.labels if isinstance(node, n.Regions) else node.steps)
+    used.update(arrays_written(*program.setup, *program.actions, *program.turn))
+    return replace(
+        program, arrays=tuple(a for a in program.arrays if a in used or a.role not in ("scratch", "constant"))
+    )

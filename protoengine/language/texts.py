@@ -1,0 +1,33 @@
+"""Text with values in {braces}."""
+
+import re
+
+from protoengine.ir import nodes as n
+from protoengine.language.document import Part
+from protoengine.language.expressions import value
+from protoengine.language.problems import Abandoned, check_all
+from protoengine.language.scope import Scope
+from protoengine.language.syntax import parse
+
+_PIECE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]|[^{}]+")
+
+
+def plain(text: str) -> str:
+    """On one line, and with nothing that a cell or a terminal would act on."""
+    return "".join(c for c in re.sub(r"\s+", " ", text) if c.isprintable() or c == "\u200d")
+
+
+def text(part: Part, scope: Scope) -> n.Text:
+    if part.broken:
+        raise Abandoned
+    problems = scope.game.problems
+
+    def piece(found: re.Match[str]) -> str | n.Expr:
+        if found[0] in ("{", "}"):
+            message = "this brace has no partner; write it twice to show it, as in {{"
+            problems.fail(part.place_of(*found.span()), message)
+        if found[1] is None:
+            return found[0][0] if found[0] in ("{{", "}}") else plain(found[0])
+        return value(parse(part, "formula", problems, *found.span(1)), scope)
+
+    return n.Text(tuple(check_all(_PIECE.finditer(part.text.rstrip()), piece)))
