@@ -1,3 +1,143 @@
+"""`simulate` and `explore`."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from protoengine import limits
+from protoengine.cli.options import Bots, Pattern, Rules, Seed, Sets, Turns, parse_sets
+from protoengine.errors import InputError
+from protoengine.simulation import MOST_WORKERS
+
+if TYPE_CHECKING:
+    from protoengine.simulation.sections import Section
+
 commands = typer.Typer()
+
+_INTERRUPTED = 130
+
+
+@commands.command()
+def simulate(
+    rules: Rules,
+    games: Annotated[
+        int,
+        typer.Option("--games", min=1, max=limits.SEED, help="How many matches; each takes the next seed."),
+    ] = 1_000,
+    bots: Bots = None,
+    seed: Seed = None,
+    turns: Turns = None,
+    sets: Sets = None,
+    pattern: Pattern = None,
+    sweeps: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--sweep", metavar="NAME=VALUES", help="Compare values: 10,20,50 or 10..50 or 10..50:5."
+        ),
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option(
+            "--target", metavar="FIGURE=VALUE", help="Search the sweep for won=50%, player1=50% or turns=30."
+        ),
+    ] = None,
+    each: Annotated[
+        Path | None, typer.Option("--each", help="Write a row per match: .csv, .jsonl, .xlsx or .parquet.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option("--report", help="Write the findings and charts as .xlsx.")
+    ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(
+            "--workers", min=1, max=MOST_WORKERS, help="Default: all cores, if the job is long enough."
+        ),
+    ] = None,
+    cluster: Annotated[
+        str | None,
+        typer.Option("--cluster", metavar="ADDRESS", help="Play on this Dask scheduler's workers."),
+    ] = None,
+) -> None:
+    """Have bots play many matches, and show who wins, how long it takes and what gets used."""
+    from protoengine.loading import load_program, rules_path
+    from protoengine.simulation import terminal
+    from protoengine.simulation.simulator import Simulator
+    from protoengine.simulation.study import NothingPlayed, Question, Study
+
+    if workers and cluster is not None:
+        raise InputError("--workers is for this machine and --cluster for others; give only one of them")
+    program = load_program(rules, parse_sets(sets), pattern)
+    sources = [rules_path(rules), *(rules_path(rules).parent / name for name in program.source.files)]
+    outputs = [path for path in (each, report) if path]
+    for path in outputs:
+        if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+            raise InputError(f"{path} is part of the game that is being simulated; choose another name")
+    arguments = [rules, *(word for text in sets or () for word in ("--set", text))]
+    arguments += ["--pattern", str(pattern)] if pattern else []
+    question = Question(1 if seed is None else seed, games, sweeps or (), target, each, report, arguments)
+    simulator = Simulator(bots or (), turn_cap=turns, workers=workers, cluster=cluster, keeps_rows=bool(each))
+    with closing(simulator), terminal.progress_bar() as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def on_progress(doing: str, played: int, planned: int | None) -> None:
+            bar.update(task, description=doing, completed=played, total=planned)
+
+        def show(sections: list["Section"]) -> None:
+            simulator.close()
+            bar.stop()
+            terminal.show(sections)
+
+        try:
+            Study(program, question, simulator, on_progress).run(show)
+        except NothingPlayed:
+            outputs = []
+    for path in outputs:
+        print(f"Wrote {path}")
+    if simulator.halt:
+        print(f"Stopped after {simulator.played:,} of {simulator.planned:,} matches.", file=sys.stderr)
+        raise simulator.halt if isinstance(simulator.halt, InputError) else typer.Exit(_INTERRUPTED)
+    if simulator.found_flaw:
+        raise typer.Exit(1)
+
+
+@commands.command()
+def explore(
+    rules: Rules,
+    depth: Annotated[
+        int | None,
+        typer.Option("--depth", min=1, max=limits.TURNS, help="Count the move sequences up to this length."),
+    ] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(
+            "--seed", min=0, max=limits.SEED, help="For a game with chance: fix its draws to this seed's."
+        ),
+    ] = None,
+    sets: Sets = None,
+    pattern: Pattern = None,
+) -> None:
+    """Walk a small game's whole tree: every possible match, and who wins with best play."""
+    from protoengine.loading import load_program
+    from protoengine.simulation import exploring, terminal
+    from protoengine.simulation.tree import map_tree
+
+    program = load_program(rules, parse_sets(sets), pattern)
+    exploring.check_explorable(program, seed, depth)
+    seed = 1 if seed is None else seed
+    with terminal.progress_bar() as bar:
+        task = bar.add_task("Exploring", total=None)
+        tree = map_tree(
+            program,
+            seed,
+            depth,
+            on_progress=lambda count: bar.update(task, description=f"{count:,} positions"),
+        )
+        sections = (
+            exploring.describe_openings(tree, depth)
+            if depth
+            else exploring.describe_tree(program, tree, seed)
+        )
+    terminal.show(sections)

@@ -1,0 +1,82 @@
+"""The bots that look one turn ahead: `greedy`, and those that the rules describe."""
+
+from protoengine.engine.calls import (
+    LARGEST,
+    SECRETS,
+    Ints,
+    State,
+    after_preference,
+    copy_state,
+    is_legal,
+    move_preference,
+    play,
+    player_of,
+    result_of,
+    roll,
+    score,
+    state_at,
+    winner_of,
+)
+from protoengine.simulation.drivers.guessing import guess
+
+# Set for each game: the codes of the results `won` and `lost`, or -1.
+WON = -1
+LOST = -1
+
+LOSS = 0
+UNDECIDED = 1
+WIN = 2
+#: The rank of a move that could not be tried out.
+LAST_RESORT = -1
+
+BY_SCORE = -1
+#: How often to guess again, for a state in which a move is as legal as it really is.
+GUESSES = 20
+
+
+def outcome(state: State, seat: int) -> int:
+    if winner_of(state):
+        return WIN if winner_of(state) == seat else LOSS
+    if result_of(state) == WON:
+        return WIN
+    return LOSS if result_of(state) == LOST else UNDECIDED
+
+
+def prefer(
+    state: State, bot: int, looks_ahead: int, dice: Ints, secrets: Ints, notes: Ints, moves: Ints, count: int
+) -> int:
+    """The best of `count` listed moves for `program.bots[bot]` or `BY_SCORE`, or a fault. Ties go by lot."""
+    seat, guessed, trial = player_of(state), state_at(state, 1), state_at(state, 2)
+    hidden = guess(guessed, state, seat, dice, secrets, notes)
+    best, best_rank, best_value, ties = 0, LAST_RESORT - 1, 0, 0
+    for k in range(count):
+        rank, value = UNDECIDED, 0
+        if SECRETS:
+            guesses = 0
+            while hidden and rank == UNDECIDED and not is_legal(guessed, moves, k):
+                guess(guessed, state, seat, dice, secrets, notes)
+                guesses += 1
+                if guesses == GUESSES:
+                    rank = LAST_RESORT
+        if rank == UNDECIDED and bot != BY_SCORE:
+            value = move_preference(guessed, bot, seat, moves, k)
+            if value > LARGEST:
+                return value
+        if rank == UNDECIDED and looks_ahead:
+            copy_state(trial, guessed)
+            if play(trial, moves, k):
+                rank = LAST_RESORT
+            else:
+                after = score(trial, seat) if bot == BY_SCORE else after_preference(trial, bot, seat)
+                if after > LARGEST:
+                    return after
+                value += after
+                if bot == BY_SCORE:
+                    rank = outcome(trial, seat)
+        if rank > best_rank or (rank == best_rank and value > best_value):
+            best, best_rank, best_value, ties = k, rank, value, 1
+        elif rank == best_rank and value == best_value:
+            ties += 1
+            if roll(dice, ties) == 0:
+                best = k
+    return best

@@ -1,0 +1,116 @@
+"""Counts of a quantity over any number of matches, in bounded memory and whatever their order."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Codes = NDArray[np.int64]
+
+_MOST_DISTINCT = 4_000
+_ALL_DIGITS = 16
+#: Standard errors on each side of an interval that is right 19 times in 20.
+_Z = NormalDist().inv_cdf(0.975)
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+class Extreme(NamedTuple):
+    code: int
+    seed: int
+
+
+def share_interval(count: int, total: int) -> Interval:
+    """Wilson's, which is sound for shares near 0 and 1."""
+    middle = (count + _Z**2 / 2) / (total + _Z**2)
+    margin = _Z * math.sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
+    return Interval(middle - margin if count else 0.0, middle + margin if count < total else 1.0)
+
+
+@dataclass
+class Spread:
+    """The sums and the extremes are exact. `counts` keeps fewer digits when there are too many codes."""
+
+    matches: int = 0
+    total: int = 0
+    squares: int = 0
+    #: Each with the first seed that gave it.
+    lowest: Extreme = Extreme(0, 0)  # noqa: RUF009 - a tuple
+    highest: Extreme = Extreme(0, 0)  # noqa: RUF009
+    counts: Counter[int] = field(default_factory=Counter)
+    digits: int = _ALL_DIGITS
+
+    @classmethod
+    def of(cls, codes: Codes, seeds: Codes) -> "Spread":
+        if not len(codes):
+            return cls()
+        low, high = (Extreme(int(codes[at]), int(seeds[at])) for at in (codes.argmin(), codes.argmax()))
+        distinct, times = np.unique(codes, return_counts=True)
+        counts = Counter(dict(zip(distinct.tolist(), times.tolist(), strict=True)))
+        total = sum(code * count for code, count in counts.items())
+        squares = sum(code * code * count for code, count in counts.items())
+        spread = cls(len(codes), total, squares, low, high, counts)
+        spread._shrink()
+        return spread
+
+    def add(self, later: "Spread") -> None:
+        if not later.matches:
+            return
+        if not self.matches or later.lowest.code < self.lowest.code:
+            self.lowest = later.lowest
+        if not self.matches or later.highest.code > self.highest.code:
+            self.highest = later.highest
+        self.matches += later.matches
+        self.total += later.total
+        self.squares += later.squares
+        self.counts.update(later.counts)
+        if self.digits != later.digits:
+            self._keep(min(self.digits, later.digits))
+        self._shrink()
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.matches
+
+    @property
+    def mean_interval(self) -> Interval | None:
+        matches = self.matches
+        if matches < 2:
+            return None
+        variance = (matches * self.squares - self.total**2) / (matches * (matches - 1))
+        margin = _student(matches - 1) * math.sqrt(variance / matches)
+        return Interval(self.mean - margin, self.mean + margin)
+
+    def percentile(self, percent: int) -> int:
+        """The lowest code that this many in a hundred do not pass."""
+        seen = 0
+        for code in sorted(self.counts):
+            seen += self.counts[code]
+            if 100 * seen >= percent * self.matches:
+                break
+        return min(max(code, self.lowest.code), self.highest.code)
+
+    def _shrink(self) -> None:
+        while len(self.counts) > _MOST_DISTINCT:
+            self._keep(min(self.digits, len(str(max(map(abs, self.counts))))) - 1)
+
+    def _keep(self, digits: int) -> None:
+        kept: Counter[int] = Counter()
+        for code, count in self.counts.items():
+            size = abs(code) - abs(code) % 10 ** max(0, len(str(abs(code))) - digits)
+            kept[size if code >= 0 else -size] += count
+        self.counts, self.digits = kept, digits
+
+
+def _student(freedom: int) -> float:
+    """The 97.5th percentile of Student's t: from tables, then by Cornish and Fisher's series."""
+    if freedom <= 4:
+        return (12.706, 4.303, 3.182, 2.776)[freedom - 1]
+    return _Z + (_Z**3 + _Z) / (4 * freedom) + (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / (96 * freedom**2)

@@ -1,0 +1,133 @@
+"""One use of `simulate`, from its options to its findings and files."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from protoengine.errors import InputError
+from protoengine.files.atomic import check_writable
+from protoengine.ir.program import Program
+from protoengine.simulation import findings, targets
+from protoengine.simulation.axes import read_axes
+from protoengine.simulation.batches import Batch
+from protoengine.simulation.each import WriteBatch, written_matches
+from protoengine.simulation.lineup import lineup_specs
+from protoengine.simulation.sections import Section
+from protoengine.simulation.simulator import Listener, Simulation, Simulator
+from protoengine.simulation.sweeps import Sweep
+
+
+@dataclass(frozen=True)
+class Question:
+    seed: int
+    matches: int
+    sweeps: Sequence[str] = ()
+    target: str | None = None
+    each: Path | None = None
+    report: Path | None = None
+    #: The arguments that name the rules and change them, to pass on to `run`.
+    arguments: Sequence[str] = ()
+
+
+class NothingPlayed(Exception):
+    """The simulator halted before its first match, so no file is written."""
+
+
+class Study(Listener):
+    """`on_progress` takes what is going on, the matches played, and those planned once play has begun."""
+
+    def __init__(
+        self,
+        program: Program,
+        question: Question,
+        simulator: Simulator,
+        on_progress: Callable[[str, int, int | None], None],
+    ) -> None:
+        self._program = program
+        self._question = question
+        self._simulator = simulator
+        self._on_progress = on_progress
+        axes = read_axes(program, question.sweeps)
+        self._target = (
+            None if question.target is None else targets.read_target(program, question.target, axes)
+        )
+        self._sweep = Sweep(simulator, program, axes, question.seed, question.matches)
+        self._write_batch: WriteBatch | None = None
+        self._simulation: Simulation | None = None
+        simulator.listener = self
+        if report := question.report:
+            if report.suffix.lower() != ".xlsx":
+                raise InputError(
+                    f"--report {report}: a report is a workbook, so its name has to end in .xlsx"
+                )
+            if question.each and question.each.resolve() == report.resolve():
+                raise InputError(f"--each and --report both name {report}; give each a file of its own")
+            check_writable(report)
+
+    def run(self, show: Callable[[list[Section]], None]) -> None:
+        """Shows the findings before it finishes the files, so that a file that fails does not lose them."""
+        question = self._question
+        with ExitStack() as files:
+            if question.each:
+                self._write_batch = files.enter_context(
+                    written_matches(question.each, self._program, self._sweep.axes)
+                )
+            sections = self._play_sweep() if self._sweep.axes else self._play_once()
+            show(sections)
+        if question.report:
+            from protoengine.simulation.report import write_report
+
+            write_report(question.report, sections, self._simulation, self._sweep)
+
+    def compiling(self) -> None:
+        self._on_progress("Compiling the rules (slow only the first time)", 0, None)
+
+    def played(self, simulation: Simulation, batch: Batch) -> None:
+        if self._write_batch:
+            self._write_batch(batch, simulation.program, self._sweep.current)
+        played, planned = self._simulator.played, self._simulator.planned
+        self._on_progress(f"{played:,} of {planned:,} matches", played, planned)
+
+    def _play_once(self) -> list[Section]:
+        question = self._question
+        simulation = self._simulator.simulate(
+            self._program, question.seed, question.matches, traced=bool(question.report)
+        )
+        if not simulation.tally.matches:
+            raise NothingPlayed
+        return self._describe(simulation)
+
+    def _play_sweep(self) -> list[Section]:
+        sweep = self._sweep
+        verdict, fresh = [], None
+        try:
+            sweep.play_grid()
+            if self._target:
+                section, fresh = targets.search(sweep, self._target, traced=bool(self._question.report))
+                verdict = [section]
+        except KeyboardInterrupt as interrupt:
+            self._simulator.halt = interrupt
+        if not sweep.points:
+            raise NothingPlayed
+        return [*sweep.describe(), *(self._describe(fresh) if fresh else ()), *verdict]
+
+    def _describe(self, simulation: Simulation) -> list[Section]:
+        self._simulation = simulation
+        words = ["protoengine", "run", *self._question.arguments]
+        for axis, value in zip(self._sweep.axes, self._sweep.current, strict=True):
+            words += ["--set", f"{axis.name}={value}"]
+        for spec in lineup_specs(simulation.job.lineup):
+            words += ["--bot", spec]
+        longest = max(
+            [simulation.tally.turns.highest.code, *(m.turn + 1 for m in simulation.tally.mishaps.values())]
+        )
+        turns = min(longest, simulation.job.turn_cap)
+        if turns > simulation.program.view.turns or simulation.job.turn_cap < simulation.program.view.turns:
+            words += ["--turns", str(turns)]
+        return findings.describe(
+            simulation, subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+        )

@@ -1,0 +1,23 @@
+"""What kind of game a program is."""
+
+from protoengine.ir import nodes as n
+from protoengine.ir.program import Program
+from protoengine.ir.walk import arrays_written, walk
+
+
+def has_chance(*roots: n.Node) -> bool:
+    return any(isinstance(node, n.Random) for node in walk(*roots))
+
+
+def has_end(program: Program) -> bool:
+    return any(box.kind == "end" for box in program.boxes)
+
+
+def is_competitive(program: Program) -> bool:
+    """Whether one of several seats can be the winner."""
+    return program.players > 1 and program.winner in arrays_written(*program.actions, *program.turn)
+
+
+def result_code(program: Program, word: str) -> int:
+    """-1 if the game has no such result."""
+    return program.result.type.parse(word) or -1
