@@ -1,3 +1,80 @@
+"""`run`: play one match and show it."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from protoengine.cli import options
+from protoengine.errors import InputError
+
 commands = typer.Typer()
+
+
+@commands.command()
+def run(
+    rules: options.Rules,
+    log: Annotated[
+        Path | None, typer.Option("--log", help="Write the turn log: .csv, .jsonl, .xlsx or .parquet.")
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Put all state in the log.")] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Show each rule that fired, and what it changed.")
+    ] = False,
+    seed: options.Seed = None,
+    turns: options.Turns = None,
+    moves: options.Moves = None,
+    pattern: options.Pattern = None,
+    sets: options.Sets = None,
+    bots: options.Bots = None,
+) -> None:
+    """Play one match and show it."""
+    from protoengine.cli.showing import Commentary
+    from protoengine.engine.kernel import repays_compiling
+    from protoengine.engine.playthrough import Playthrough
+    from protoengine.engine.script import play_script
+    from protoengine.files.logs import open_log
+    from protoengine.files.moves import read_moves, recorded_seed
+    from protoengine.loading import load_program
+    from protoengine.simulation.bots import choosers_for
+
+    if full and not log:
+        raise InputError("--full says what goes in the log, so it needs --log FILE too")
+    program = load_program(rules, options.parse_sets(sets), pattern)
+    choosers = choosers_for(program, bots or ())
+    if seed is None and moves:
+        seed = recorded_seed(moves)
+    if seed is None:
+        seed = _saved_seed(rules)
+    # Reading the moves through first finds a bad row before anything is played.
+    last_typed = max((turn for turn, _ in read_moves(moves, program)), default=0) if moves else 0
+    turns = turns or max(program.view.turns, last_typed)
+    playthrough = Playthrough(
+        program, seed, undoable=False, traced=explain, compiled=repays_compiling(program, turns)
+    )
+    script = play_script(playthrough, read_moves(moves, program) if moves else (), turns, choosers)
+    commentary = Commentary(playthrough, explain=explain)
+    with ExitStack() as stack:
+        written = stack.enter_context(open_log(log, playthrough, full)) if log else None
+        for record in script:
+            commentary.add(record)
+            if written:
+                written.write(record)
+    commentary.close(script.stop)
+    if log:
+        print(f"Wrote {log}")
+    if script.stop.error:
+        raise script.stop.error
+    if commentary.refusals or script.stop.why == "refused":
+        raise typer.Exit(1)
+
+
+def _saved_seed(rules: str) -> int:
+    from protoengine.loading import is_workbook
+
+    if not is_workbook(rules):
+        return 1
+    from protoengine.workbook.reader import read_workbook
+
+    return read_workbook(Path(rules)).seed

@@ -40,6 +40,7 @@ class Kernel:
         kernel_calls.write_calls(module, joined.calls)
         own = kernel_calls.constants(self._layout)
         self.move_width, self.most_moves = own["MOVE_WIDTH"], own["MOST_MOVES"]
+        self.state_words = own["STATE_WORDS"]
         self._source = "\n".join(
             [
                 "from __future__ import annotations",

@@ -157,4 +157,14 @@ def roll(_, dice, sides):
     return types.int64(INTS, types.int64), write
 
 
-PRIMITIVES = {"g_move": g_move, "g_clear": g_clear, "g_state_at": g_state_at, "roll": roll}
+@intrinsic
+def g_select(_, condition, then, otherwise):
+    return types.int64(types.boolean, types.int64, types.int64), lambda _, builder, __, args: builder.select(
+        *args
+    )
+
+
+PRIMITIVES = {
+    **{function.__name__: function for function in (g_move, g_clear, g_state_at, g_select, roll)},
+    **{f"g_int{bits}": types.Integer.from_bitwidth(bits) for bits in _BITS.values()},
+}

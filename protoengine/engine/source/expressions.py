@@ -91,8 +91,7 @@ class Expressions(Lines):
             case n.Neighbor(geometry=geometry, square=square, direction=direction, wrapped=wrapped):
                 return self.neighbor(geometry, self.value(square), self.value(direction), self.value(wrapped))
             case n.Random(stream=stream, member=member, sides=sides):
-                keys = self.layout.slots[self.layout.keys].first, *chance.stream_keys(stream)
-                return self.call("g_draw", *map(str, keys), self.value(member), self.value(sides))
+                return self.draw(stream, self.value(member), self.value(sides))
             case n.Can(action=name):
                 code = next(action.code for action in self.program.actions if action.name == name)
                 return self.variable(self.call(can_name(code)))
@@ -151,6 +150,10 @@ class Expressions(Lines):
                 self.lines += steps
                 self.line(f"{result} = {text}")
         return result
+
+    def draw(self, stream: str, member: str, sides: str) -> str:
+        keys = self.layout.slots[self.layout.keys].first, *chance.stream_keys(stream)
+        return self.call("g_draw", *map(str, keys), member, sides)
 
     def neighbor(self, geometry: Geometry, square: str, direction: str, wrapped: str) -> str:
         table = self.layout.neighbors.get(geometry)

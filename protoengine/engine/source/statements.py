@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from protoengine.engine.source import routines
+from protoengine.engine.source import routines, sweeps
 from protoengine.engine.source.arithmetic import within_range
 from protoengine.engine.source.expressions import DEEPEST, LONGEST, Expressions
 from protoengine.engine.source.lines import Module, Notes, number
@@ -21,9 +21,9 @@ class Statements(Expressions):
         #: The box that changes are traced to.
         self.box: n.Box | None = None
 
-    def inner(self, given: Sequence[Local]) -> Statements:
+    def inner(self, given: Sequence[Local], parameters: Sequence[str] = ()) -> Statements:
         """A new function that carries on this one's work."""
-        out = Statements(self.module, given=given)
+        out = Statements(self.module, parameters, given)
         out.notes, out.box = self.notes, self.box
         return out
 
@@ -75,8 +75,9 @@ class Statements(Expressions):
             case n.When():
                 self._when(statement)
             case n.Each(loop, body):
-                with self.members(loop):
-                    self.block(body)
+                if not sweeps.sweep(self, statement):
+                    with self.members(loop):
+                        self.block(body)
             case n.Drop(of):
                 self._drop(statement)
             case n.Sort(of):

@@ -1,0 +1,33 @@
+"""Whole matches from separately written models, on every turn."""
+
+import pytest
+
+from protoengine.engine.playthrough import Playthrough
+from protoengine.engine.records import Entry
+from protoengine.loading import load_program
+from tests.support import CASES
+
+
+def as_text(value):
+    return "" if value is None else str(value)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_a_case_matches_on_every_turn(case):
+    program = load_program(case.game, case.settings)
+    playthrough = Playthrough(program, 1)
+    inputs = {"action", *program.move_columns}
+    for row in case.rows:
+        choices = sum(move.action != "wait" for move in playthrough.legal_moves())
+        record = playthrough.play(Entry(row.get("action", ""), row, row))
+        found = {
+            "turn": record.turn,
+            "player": record.player,
+            "result": record.result,
+            "winner": record.winner,
+            "choices": choices,
+            **{draw.name: record.draws.get(draw.name) for draw in program.draws},
+            **record.watched,
+        }
+        expected = {name: text for name, text in row.items() if name not in inputs}
+        assert {name: as_text(found[name]) for name in expected} == expected
