@@ -28,6 +28,11 @@ def pytest_configure(config):
         config.addinivalue_line("markers", f"{mark}: needs {name}; skipped without it, except in CI")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache_of_compiled_code(tmp_path_factory):
+    os.environ.setdefault("PROTOENGINE_CACHE", str(tmp_path_factory.mktemp("compiled")))
+
+
 def pytest_runtest_setup(item):
     for mark, (name, commands) in _PROGRAMS.items():
         if item.get_closest_marker(mark) and not any(map(shutil.which, commands)):

@@ -1,3 +1,56 @@
+"""Starting a rules file, and checking one."""
+
+from typing import Annotated
+
 import typer
 
+from protoengine.cli.options import Rules, Sets, parse_sets
+
 commands = typer.Typer()
+
+
+@commands.command()
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The new game's file name.")],
+    model: Annotated[
+        str | None, typer.Option("--from", metavar="GAME", help="A game to start as a copy of.")
+    ] = None,
+) -> None:
+    """Start a rules file, with a launcher to double-click."""
+    from protoengine.loading import load_program
+    from protoengine.starter import start_game
+
+    rules, launcher = start_game(name, load_program(model).source if model else None)
+    shown = f'"{rules}"' if " " in str(rules) else rules
+    print(f"Wrote {rules}. Open it in any text editor.")
+    print(f"  To play it:         double-click {launcher}, or run: protoengine play {shown}")
+    print(f"  To make a workbook: protoengine build {shown}")
+
+
+@commands.command()
+def games() -> None:
+    """List the bundled games."""
+    import shutil
+    import textwrap
+
+    from protoengine.language.source import read_about
+    from protoengine.loading import bundled_games
+
+    bundled = bundled_games()
+    indent = max(map(len, bundled)) + 2
+    width = max(shutil.get_terminal_size().columns - 1, indent + 30)
+    for name, path in bundled.items():
+        print(
+            textwrap.fill(
+                read_about(path), width, initial_indent=name.ljust(indent), subsequent_indent=" " * indent
+            )
+        )
+
+
+@commands.command()
+def check(rules: Rules, sets: Sets = None) -> None:
+    """Report every error in a rules file, with its line and column."""
+    from protoengine.loading import load_program
+
+    program = load_program(rules, parse_sets(sets))
+    print(f"No errors in {program.name}.")

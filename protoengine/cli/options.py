@@ -16,7 +16,9 @@ Seed = Annotated[
     int | None,
     typer.Option("--seed", min=0, max=limits.SEED, help="The same seed gives the same draws. Default: 1."),
 ]
-Turns = Annotated[int | None, typer.Option("--turns", min=1, max=limits.TURNS, help="The most turns to play.")]
+Turns = Annotated[
+    int | None, typer.Option("--turns", min=1, max=limits.TURNS, help="The most turns to play.")
+]
 Moves = Annotated[Path | None, typer.Option("--moves", help="A file of moves to play; any turn log will do.")]
 Pattern = Annotated[
     Path | None, typer.Option("--pattern", help="A starting board, as RLE, .cells, or Life 1.05 or 1.06.")

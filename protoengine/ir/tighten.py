@@ -17,7 +17,7 @@ _WIDTHS = (127, 32_767, LARGEST)
 
 
 def tighten(program: Program) -> tuple[Program, list[tuple[n.Loop, int]]]:
-    """The program with its spans narrowed and its needless checks gone; and each loop, with its rounds a turn."""
+    """The program with narrow spans and no needless checks; and each loop, with its rounds in a turn."""
     spans = _settled_spans(program)
     analysis = _analysis(program, spans)
     setup, played, turn = _play(program, analysis)
@@ -102,7 +102,7 @@ def _widened(old: Span, new: Span) -> Span:
 def _play(
     program: Program, analysis: Analysis, only_writes: bool = False
 ) -> tuple[n.Block, list[tuple[Action, list[n.Expr]]], n.Block]:
-    """The setup, each action with every bot's liking for it, and the turn. Lists are closed up between them."""
+    """The setup, each action with every bot's liking for it, and the turn. Lists close up between them."""
     setup = analysis.block(program.setup)
     analysis.turns = limits.TURNS
     played = []

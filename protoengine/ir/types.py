@@ -75,7 +75,7 @@ class Type:
         return int(shown) if shown.isdecimal() else shown
 
     def parse(self, value: object) -> int | None:
-        """The code of a value as a person types it, in any case and with `3.0` for 3; None if it is not one."""
+        """The code of a value as people type it, in any case and with `3.0` for 3; None if it is not one."""
         text = " ".join(str(value).split()).casefold()
         number = parse_number(text)
         if self.family == "decimal":

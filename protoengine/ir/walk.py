@@ -1,8 +1,6 @@
 """Visiting and rewriting programs."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import fields
-from functools import cache
 from typing import Any, TypeVar
 
 from protoengine.ir import nodes as n
@@ -11,14 +9,9 @@ from protoengine.ir.storage import Array, List
 AnyNode = TypeVar("AnyNode", bound=n.Node)
 
 
-@cache
-def _field_names(node_class: type[n.Node]) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(node_class))
-
-
 def children(node: n.Node) -> Iterator[n.Node]:
     """The nodes directly inside one, in the order in which they are worked out."""
-    for name in _field_names(type(node)):
+    for name in node.__match_args__:
         value = getattr(node, name)
         if isinstance(value, n.Node):
             yield value
@@ -38,7 +31,7 @@ def walk(*roots: n.Node) -> Iterator[n.Node]:
 def map_children(node: AnyNode, change: Callable[[Any], n.Node]) -> AnyNode:
     """A copy of the node with `change` applied to each child."""
     values = []
-    for name in _field_names(type(node)):
+    for name in node.__match_args__:
         value = getattr(node, name)
         if isinstance(value, n.Node):
             value = change(value)

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
+from protoengine import limits
 from protoengine.ir import nodes as n
 from protoengine.ir.program import WAIT, Action, Argument, Column, Need
 from protoengine.ir.types import TRUTH, WHOLE, Type
@@ -63,7 +65,7 @@ def _action(code: int, name: Part, record: Part, game: Game) -> tuple[Action, Sc
         replace(record, line=name.line, column=name.column), Scope(game, ""), "action", None, word
     )
     keys = [entry for entry in record.entries if entry[0].text in _ORDER]
-    for (above, _), (below, _) in zip(keys, keys[1:], strict=False):
+    for (above, _), (below, _) in pairwise(keys):
         if _ORDER[below.text] < _ORDER[above.text]:
             game.problems.add(
                 below.place, f"an action runs from top to bottom, so '{below.text}' goes above '{above.text}'"
@@ -123,6 +125,10 @@ def _arguments(record: Part, box: n.Box, scope: Scope) -> tuple[tuple[Argument, 
             reason = text(refusal, scope) if refusal else _not_on_offer(name, among, members)
             chosen.append((name, local, members, reason))
         scope = inner
+    if len(chosen) > limits.ARGUMENTS:
+        game.problems.add(
+            record.key("choose").place, f"an action can choose at most {limits.ARGUMENTS} things"
+        )
     spread = [local for _, local, _, _ in chosen if local.type.geometry and local.type.geometry.axes]
     arguments = tuple(_argument(*each, len(spread) > 1, scope) for each in chosen)
     seen = Counter(column.name.casefold() for argument in arguments for column in argument.columns)

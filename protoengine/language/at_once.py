@@ -125,7 +125,7 @@ class _Isolation:
         return b.after(steps, b.choose(is_own, b.load(self.array, index), b.load(before, index)))
 
     def _written_twice(self, node: Any, mine: Array, mixed: n.Add | None) -> Any:
-        """Writes to the member's own view too. Where others add to an entry, setting it adds the difference."""
+        """Writes to the member's own view too. Where others add to an entry, setting it adds the change."""
         if not (isinstance(node, n.Store | n.Add) and node.array is self.array):
             has_statements = any(isinstance(child, n.Stmt) for child in children(node))
             return (

@@ -11,8 +11,8 @@ from protoengine.ir.types import LARGEST, TRUTH, WHOLE, Type
 #: What has to be bound or checked before a value can be read.
 Step = n.Binding | n.Require
 
-YES = n.Const(TRUTH, 1)
-NO = n.Const(TRUTH, 0)
+YES: n.Expr = n.Const(TRUTH, 1)
+NO: n.Expr = n.Const(TRUTH, 0)
 
 
 def number(value: int) -> n.Const:

@@ -26,7 +26,10 @@ from protoengine.language.state import StateDeclarations, declare_list_type
 from protoengine.language.texts import plain
 from protoengine.language.view import check_view
 
-_TOO_DEEP = "values, routines or rules are nested too deeply in one another; keep a part in 'state', or name it with 'let'"
+_TOO_DEEP = (
+    "values, routines or rules are nested too deeply in one another; keep a part in 'state', or "
+    "name it with 'let'"
+)
 
 
 def compile_rules(source: Source, tuning: Tuning | None = None) -> Program:
@@ -203,7 +206,10 @@ def _check_cost(program: Program, loops: list[tuple[n.Loop, int]], problems: Pro
         and (worst := max(loops, key=lambda each: each[1], default=None))
         and worst[1] > limits.TURN_STEPS
     ):
-        message = f"these loops within loops could take {worst[1]:,} steps a turn, and the limit is {limits.TURN_STEPS:,}"
+        message = (
+            f"these loops within loops could take {worst[1]:,} steps a turn, and the limit is "
+            f"{limits.TURN_STEPS:,}"
+        )
         problems.add(worst[0].place or top, f"{message}; make a board, list or range smaller")
     level: list[n.Node] = [program]
     for _ in range(limits.PROGRAM_DEPTH):

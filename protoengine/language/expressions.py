@@ -103,7 +103,7 @@ def collection(node: Syntax, scope: Scope, nested: bool = False, flattened: bool
 
 
 def is_binder(node: Syntax, scope: Scope) -> bool:
-    """Whether this gives a name to each member, as `cell in grid` does, or tests one, as `cell in path` can."""
+    """Whether this names each member, as `cell in grid` does, or tests one, as `cell in path` can."""
     if node.kind == "where":
         return True
     return node.kind == "in" and node.parts[0].kind == "name" and not scope.meaning(node.parts[0].token)

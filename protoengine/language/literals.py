@@ -1,4 +1,4 @@
-"""The plain values of settings and table cells: their types, their limits, and values given in their place."""
+"""The plain values of settings and table cells: their types and limits, and tuned values for them."""
 
 from protoengine.errors import Place
 from protoengine.ir import nodes as n

@@ -136,7 +136,10 @@ class _Rule:
         moved = game.stale - stale_before
         used = {node.local for node in walk(*body) if isinstance(node, n.Ref)} if moved else set()
         for local in moved & ((used & set(scope.held)) | (set(inner.held) - set(scope.held))):
-            message = f"{local.type.name} is rearranged inside this loop, which needs '{local.name}' to stay in place"
+            message = (
+                f"{local.type.name} is rearranged inside this loop, which needs '{local.name}' to "
+                "stay in place"
+            )
             game.problems.add(part.place, f"{message}; do that in a rule of its own")
         if not members:
             return []

@@ -47,7 +47,7 @@ def _describe(shape: Shape, definitions: dict[str, Schema]) -> Schema:
         case Several(of):
             item = _describe(of, definitions)
             return {"anyOf": [{"type": ["array", "null"], "items": item}, item]}
-        case Either(scalar, mapping, several):
+        case Either(mapping, scalar, several):
             return {"anyOf": [_describe(form, definitions) for form in (scalar, mapping, several) if form]}
         case Record():
             name = shape.name.split()[-1]

@@ -50,8 +50,8 @@ class Several:
 class Either:
     """The shape for each form that a part may have."""
 
+    mapping: "Shape"
     scalar: "Shape | None" = None
-    mapping: "Shape | None" = None
     list: "Shape | None" = None
 
 
@@ -59,11 +59,11 @@ Shape = Scalar | Record | Names | Several | Either
 
 
 def conform(part: Part, shape: Shape, problems: Problems, key: str = "the file") -> Part:
-    """The part with its short forms spelled out, its keys in lower case, and what is wrong marked as broken."""
+    """The part with short forms spelled out, keys in lower case, and what is wrong marked as broken."""
     if part.broken:
         return _broken(part)
     if isinstance(shape, Either):
-        chosen = getattr(shape, part.form) or shape.mapping
+        chosen: Shape = getattr(shape, part.form) or shape.mapping
         return conform(part, chosen, problems, key)
     if isinstance(shape, Scalar):
         return _conform_scalar(part, shape, problems, key)
@@ -166,7 +166,10 @@ def _scalar_problem(part: Part, shape: Scalar, key: str) -> str:
     if part.form == "mapping" and shape.holds == "text" and part.place.text[: part.column].strip() == "-":
         return "YAML reads a colon and a space as the start of a value; put the whole text in quotes"
     if part.form != "scalar":
-        return f"{key} takes one value on the same line, not a {'list' if part.form == 'list' else 'group of keys'}"
+        return (
+            f"{key} takes one value on the same line, not a "
+            f"{'list' if part.form == 'list' else 'group of keys'}"
+        )
     cut = part.written == part.text and re.match(r" ?#\S" if part.text else r"\s*#\S", part.rest_of_line)
     if cut and (shape.holds == "text" or part.is_empty):
         return "YAML reads a # after a space as the start of a comment; put the whole text in quotes"

@@ -40,11 +40,20 @@ def _read(path: Path, most: int) -> bytes:
     return data
 
 
-def _table_files(name: str, text: str) -> list[str]:
-    def under(part: Part, wanted: str) -> list[Part]:
-        return [value for key, value in part.entries if key.words.casefold() == wanted]
+def _under(part: Part, wanted: str) -> list[Part]:
+    return [value for key, value in part.entries if key.words.casefold() == wanted]
 
+
+def _table_files(name: str, text: str) -> list[str]:
     if "file" not in text.casefold():
         return []
-    tables = under(read_document(name, text, Problems()), "tables")
-    return [file.words for section in tables for _, table in section.entries for file in under(table, "file")]
+    tables = _under(read_document(name, text, Problems()), "tables")
+    return [
+        file.words for section in tables for _, table in section.entries for file in _under(table, "file")
+    ]
+
+
+def read_about(path: Path) -> str:
+    """What a rules file says of itself, without checking it."""
+    root = read_document(str(path), read_source(path).text, Problems())
+    return " ".join(part.words for part in _under(root, "about"))

@@ -58,7 +58,10 @@ class StateDeclarations:
                 part.place, "to start as nothing, name the kind, table or board that it will be one of"
             )
         if start.type in game.lists:
-            message = f"members of {start.type.name} move and leave, so one cannot be kept; mark it with a field instead"
+            message = (
+                f"members of {start.type.name} move and leave, so one cannot be kept; mark it with "
+                "a field instead"
+            )
             game.problems.fail(part.place, message)
         return start
 
@@ -103,7 +106,8 @@ class StateDeclarations:
                     if name.words.casefold() not in fields:
                         scope.fail(
                             name,
-                            f"{type_.name} has no field '{name.words}'{suggestion(name.words, fields, 'it has')}",
+                            f"{type_.name} has no field "
+                            f"'{name.words}'{suggestion(name.words, fields, 'it has')}",
                         )
                     array = usable(fields[name.words.casefold()])
                     assert isinstance(array, Array)

@@ -37,7 +37,8 @@ def _assign(node: Syntax, scope: Scope) -> list[n.Stmt]:
     if not _is_own(entry.owners, scope):
         scope.fail(
             target,
-            f"the members of a 'for' act at once, so each can set only its own fields, and '{target.text}' is not "
+            "the members of a 'for' act at once, so each can set only its own fields, and "
+            f"'{target.text}' is not "
             "one; use += or -=, or write 'one_by_one' in place of 'for'",
         )
     index = b.hold(entry.index, "index", steps)

@@ -37,7 +37,7 @@ class _Row:
 
 @dataclass(eq=False)
 class TableDraft:
-    """A table whose rows have their names. Its cells are read later, since they may name other tables' rows."""
+    """A table whose rows have their names. Its cells are read later, as they may name other rows."""
 
     name: Part
     record: Part
@@ -122,7 +122,10 @@ def _rows_in_file(record: Part, source: Source, game: Game) -> list[_Row]:
 
     file = words_of(record.get("file"))
     if file not in source.files:
-        message = f"cannot find the file '{file}'; it has to be in the rules file's folder, or in a folder inside that"
+        message = (
+            f"cannot find the file '{file}'; it has to be in the rules file's folder, or in a "
+            "folder inside that"
+        )
         game.problems.fail((record.get("file") or record).place, message)
     declared = [name.words.casefold() for name, _ in record.named("columns")]
     try:
@@ -260,7 +263,10 @@ def _inferred_blank(draft: TableDraft, key: str, game: Game) -> n.Const:
         and cells
         and not any(DECIMAL.parse(c.text) is not None or game.meaning(c.text or "") for c in cells)
     ):
-        message = f"the column '{key}' holds text; list its words under 'kinds', or list the other columns under 'columns'"
+        message = (
+            f"the column '{key}' holds text; list its words under 'kinds', or list the other "
+            "columns under 'columns'"
+        )
         game.problems.fail(cells[0].place, message)
     found = check_all(cells, lambda cell: constant(cell.text or "", cell.place or draft.name.place, game))
     types = [each.type for each in found if each.type is not NOTHING]

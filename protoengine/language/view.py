@@ -87,7 +87,7 @@ def _mark(record: Part, scope: Scope) -> Mark:
     each, at, glyph, color = map(record.get, ("for", "at", "glyph", "color"))
     fill = None
     with recovering():
-        fill = color and _color(color, scope)
+        fill = _color(color, scope) if color else None
     if not (glyph or color) or not (each or at):
         scope.fail(record, "a mark needs 'for' or 'at' to say where it goes, and a 'glyph' or a 'color'")
     members, scope = _members(each, scope) if each else (c.counted(b.ONE), scope)
@@ -103,7 +103,9 @@ def _mark(record: Part, scope: Scope) -> Mark:
             f"a mark goes on a square, and this is {describe(square.type)}; give a square as 'at'",
         )
     board, label = game.boards[square.type].board, plain(record.words_at("label"))
-    return Mark(board, label, members.prelude, members.loop, square, glyph and text(glyph, scope), fill)
+    return Mark(
+        board, label, members.prelude, members.loop, square, text(glyph, scope) if glyph else None, fill
+    )
 
 
 def _panels(record: Part, scope: Scope) -> list[Panel]:
@@ -121,7 +123,8 @@ def _panels(record: Part, scope: Scope) -> list[Panel]:
     ):
         scope.fail(
             each,
-            f"a panel's 'for' goes through seats, a kind, or a range of up to {_MOST_PANELS}, with no 'where'",
+            f"a panel's 'for' goes through seats, a kind, or a range of up to {_MOST_PANELS}, "
+            "with no 'where'",
         )
     return [
         _panel(record, scope.binding(name, members.at(b.number(i + 1), members.value)))
