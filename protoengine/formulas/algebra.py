@@ -98,6 +98,12 @@ def choose(test: Term, then: Term, otherwise: Term | int) -> Term:
     return pool.make(f.IF, (test, then, otherwise), span, then.sort)
 
 
+def shown_if(test: Term, value: Term) -> Term:
+    """The value or else the empty text, in a plain `IF` of its own."""
+    empty = test.pool.empty
+    return empty if value is empty else test.pool.make(f.IF, (test, value, empty), (0, value.high), Sort.TEXT)
+
+
 def is_fork(term: Term, depth: int = _MOST_FORKS) -> bool:
     """Whether it is a constant, or a small choice among constants."""
     if term.form is f.IF and depth:
@@ -123,7 +129,7 @@ def compare(sign: str, a: Term, b: Term | int) -> Term:
     if b.form is f.CONSTANT and a.sort is Sort.WHOLE:
         if (a.low, a.high) == _TRUTH:
             return a if _decide(sign, pool.one, b) else negate(a)
-        if a.form is f.IF and is_fork(a):
+        if a.form is f.IF and not a.pinned and is_fork(a):
             return over_fork(a, lambda code: compare(sign, pool.number(code), b))
         if b.low == a.low and sign in (">", "<="):
             sign = "<>" if sign == ">" else "="
@@ -162,6 +168,8 @@ def add(a: Term, b: Term | int) -> Term:
             return a
         shape = f.ADD if offset > 0 else f.SUBTRACT
         return pool.make(shape, (a, pool.number(abs(offset))), (a.low + offset, a.high + offset))
+    if b.form is f.NEGATE:
+        return subtract(a, b.args[0])
     return pool.make(f.ADD, (a, b), (a.low + b.low, a.high + b.high))
 
 

@@ -38,7 +38,12 @@ def fold(machine: Machine, node: n.Fold) -> Term:
     reads = machine.reads[node]
     if not reads:
         return _unrolled(machine, node)
-    key = (node, machine.dice, *map(machine.locals.get, reads.locals), *map(machine.memory.__getitem__, reads.arrays))
+    key = (
+        node,
+        machine.dice,
+        *map(machine.locals.get, reads.locals),
+        *map(machine.memory.__getitem__, reads.arrays),
+    )
     if key in machine.pool.memo:
         return machine.pool.memo[key]
     risks = machine.risks

@@ -111,6 +111,7 @@ def _store(machine: Machine, node: n.Store) -> None:
 def _add(machine: Machine, node: n.Add) -> None:
     index, amount = machine.value(node.index), machine.value(node.amount)
     contents = machine.memory[node.array]
+    amount.called(f"change in {node.array.name}")
     result = arithmetic.apply("add", amount.sort, contents.load(index), amount)
     if node.overflow:
         machine.fault_if(arithmetic.overflows(result), node.overflow)

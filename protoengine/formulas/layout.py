@@ -11,7 +11,7 @@ from protoengine.formulas.terms import Home, Term
 #: Roughly how long a formula may be: one that is written once is kept short enough to read.
 _READABLE, _LONGEST = 130, 700
 #: How many characters it is worth repeating to save a cell, where there is one and where there are many.
-_REPEATABLE, _REPEATABLE_IN_LOOPS = 14, 70
+_REPEATABLE, _REPEATABLE_IN_LOOPS = 20, 70
 _LONGEST_FROM_SETUP = 30
 _DEEPEST = 30
 _REFERENCE = 5

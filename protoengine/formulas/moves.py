@@ -119,6 +119,7 @@ def attempt(before: Machine, action: Action, names: Names, turn: Term) -> Attemp
         for need in action.ensures:
             tried.check(need)
         tried.hazards, machine.hazards = machine.hazards, []
+    tried.refusal.called(f"{action.name}: refusal", pinned=True)
     return tried
 
 

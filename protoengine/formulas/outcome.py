@@ -16,39 +16,35 @@ _LONG_TEXT = 15_000
 
 
 class FirstFault:
-    """`number` is 0 if no hazard is reached, and otherwise picks the fault."""
+    """The first hazard that is reached. Faults are numbered from 1, with those that blame the move first."""
 
     def __init__(self, pool: Pool, hazards: list[Hazard]) -> None:
-        first_of_each = {hazard.test: hazard for hazard in reversed(hazards) if hazard.test.high}
-        distinct = [hazard for hazard in dict.fromkeys(hazards) if first_of_each.get(hazard.test) == hazard]
-        faults: dict[Fault | None, int] = {None: 0}
-        cases = [
-            (al.any_of(pool, [test for test, _ in run]), pool.number(faults.setdefault(fault, len(faults))))
-            for fault, run in groupby(distinct, lambda hazard: hazard.fault)
-        ]
+        reachable: dict[Term, Fault | None] = {}
+        for test, fault in hazards:
+            if test.high:
+                reachable.setdefault(test, fault)
         self._pool = pool
-        self._faults = [fault for fault in faults if fault]
-        self.number = first_case(cases, pool.zero).called("fault", pinned=True)
-        self.is_found = al.compare(">", self.number, 0)
-
-    def _about(self, terms: list[Term]) -> Term:
-        return pick(terms or [self._pool.zero], self.number, as_list=True)
-
-    @property
-    def blames_move(self) -> Term:
-        return self._about([self._pool.number(int(fault.blames_move)) for fault in self._faults])
-
-    @property
-    def status(self) -> Term:
-        return al.choose(self.blames_move, self._pool.text(Status.HALTED), self._pool.text(Status.ERROR))
+        self._faults = sorted(
+            dict.fromkeys(filter(None, reachable.values())), key=lambda one: not one.blames_move
+        )
+        numbers = {fault: number for number, fault in enumerate([None, *self._faults])}
+        cases = [
+            (al.any_of(pool, tests), pool.number(numbers[fault]))
+            for fault, tests in groupby(reachable, reachable.get)
+        ]
+        self._number = first_case(cases, pool.zero).called("fault", pinned=True)
+        self.is_found = al.compare(">", self._number, 0)
+        blaming = sum(fault.blames_move for fault in self._faults)
+        self._blames_move = al.compare("<=", self._number, blaming) if blaming else pool.zero
+        self.status = al.choose(self._blames_move, pool.text(Status.HALTED), pool.text(Status.ERROR))
 
     def note(self, turn: Term, otherwise: Term) -> Term:
         pool = self._pool
         if not self.is_found.high:
             return otherwise
-        message = self._about([pool.text(fault.message) for fault in self._faults])
+        message = pick([pool.text(fault.message) for fault in self._faults], self._number, as_list=True)
         number = pool.text(str(turn.low)) if turn.is_constant else turn
-        heading = al.choose(self.blames_move, pool.empty, al.join(pool.text("Turn "), number, ": "))
+        heading = al.choose(self._blames_move, pool.empty, al.join(pool.text("Turn "), number, ": "))
         return al.choose(self.is_found, al.join(heading, message), otherwise)
 
 

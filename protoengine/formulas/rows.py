@@ -70,17 +70,17 @@ class Row:
         self.played.first = al.compare("=", self.status.cell(), text(Status.PLAYED))
         self.player.first = self.action.first = pool.empty
         for slot, term in reports.items():
-            slot.first = al.choose(self.played.cell(), term, pool.empty)
+            slot.first = al.shown_if(self.played.cell(), term)
         return machine.memory
 
     def _take_turn(self) -> None:
         pool, program, text = self.pool, self.program, self.pool.text
         pool.origin = Origin(MOVE_BAND)
         turn, played = self.turn.cell(), self.played.cell()
-        machine = self.machine(self.storage.memory(Rows.ABOVE), turn)
-        player = _scalar(machine, program.player)
         is_on = al.compare("=", self.result.cell(Rows.ABOVE), pool.empty)
         is_reached = al.both(self.played.cell(Rows.ABOVE), is_on).called("reached", pinned=True)
+        machine = self.machine(self.storage.memory(Rows.ABOVE), turn)
+        player = _scalar(machine, program.player)
         machine.hazards.append(Hazard(al.negate(is_reached), None))
         move = play_move(program, self.names, machine, turn)
         pool.origin = Origin("The next turn")
@@ -94,12 +94,12 @@ class Row:
         if settled.hazards:
             watched = self._watched(machine)
 
-        pool.origin = Origin("Checks")
+        pool.origin = Origin("Checks", "fault")
         reports = self._reports(machine, watched)
         reports[self.player] = player
         reports[self.action] = self.words.to_cell(program.action.type, _scalar(machine, program.action))
         for slot, term in reports.items():
-            slot.term = al.choose(played, term, pool.empty)
+            slot.term = al.shown_if(played, term)
         fault = FirstFault(pool, machine.hazards)
         cases = [
             (al.negate(is_reached), pool.empty),

@@ -41,11 +41,8 @@ class Storage:
 
     def __init__(self, program: Program, words: Words, after_setup: Memory) -> None:
         self._words, self._after_setup = words, after_setup
-        changing = changing_state(program)
-        viewed = arrays_read(program.view, *(watch.shown for watch in program.watches))
-        self.slots = {
-            array: self._slots(array) for array in changing + [a for a in viewed if a.role == "turn"]
-        }
+        self._viewed = arrays_read(program.view, *(watch.shown for watch in program.watches))
+        self.slots = {array: self._slots(array) for array in changing_state(program)}
         self.fixed = {
             array: cells(
                 [
@@ -80,7 +77,7 @@ class Storage:
         def initial(array: Array) -> Contents:
             if array in self.fixed:
                 return self._after_setup[array]
-            if array not in self.slots or (array.role == "turn" and not shown_row):
+            if array not in self.slots:
                 return self._after_setup.initial(array)
             held = [slot.cell(rows) for slot in self.slots[array]]
             if shown_row:
@@ -97,6 +94,12 @@ class Storage:
     def fill(self, after_turn: Memory, played: Term) -> None:
         """A row that is not played keeps the state, so that the rows below have something sound to read."""
         to_cell, pool = self._words.to_cell, self._words.pool
+        for array in self._viewed:
+            entries = (
+                entry for memory in (self._after_setup, after_turn) for entry in memory[array].entries()
+            )
+            if array.role == "turn" and any(entry.magnitude for entry in entries):
+                self.slots[array] = self._slots(array)
         for array, slots in self.slots.items():
             idle = to_cell(
                 array.type, pool.number(min(max(0, array.span[0]), array.span[1]), sort_of(array.type))

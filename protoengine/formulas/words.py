@@ -145,10 +145,8 @@ class Words:
         if type_.is_number or type_.family == "member":
             return _parse_number(type_, text)
         if type_.family == "truth":
-            code = self.match(
-                text, [(self.pool.text(word), 1 + truth) for word, truth in TRUTH_WORDS.items()], numeric=True
-            )
-            return al.compare(">", code, 0), al.compare("=", code, 2)
+            no, yes = (self._says(text, truth) for truth in (0, 1))
+            return al.either(yes, no).called(f"{text.name} is valid"), yes
         if type_.geometry and type_.geometry.axes:
             bare = 'SUBSTITUTE(SUBSTITUTE(SUBSTITUTE({0}," ",""),"(",""),")","")'
             points = (type_.geometry.point(square) for square in range(1, type_.size + 1))
@@ -161,6 +159,13 @@ class Words:
             numeric = any(not word.is_constant or word.data.lstrip("-").isdecimal() for word in words)
             code = self.match(text, [(word, code) for code, word in enumerate(words, 1)], numeric=numeric)
         return al.compare(">", code, 0), code
+
+    def _says(self, text: Term, truth: int) -> Term:
+        words = [
+            self.pool.text(word) for word, means in TRUTH_WORDS.items() if means == truth and word.isalpha()
+        ]
+        is_number = call(f"{{0}}={truth}", _number(text), span=(0, 1))
+        return al.either(al.any_of(self.pool, [al.compare("=", text, word) for word in words]), is_number)
 
     def match(
         self, text: Term, words: Sequence[tuple[Term, int]], *, numeric: bool = False, otherwise: int = 0
