@@ -60,11 +60,15 @@ def _compile(pool: Pool, program: Program, names: Names, turns: int) -> Plan:
 
     pool.origin = Origin("", "the turn on show")
     shown_turn = pool.leaf(names.shown_turn, (0, turns), Sort.WHOLE, Home.VIEW)
-    viewer = row.machine(storage.memory(Rows.ALL, al.add(shown_turn, 1)), shown_turn)
+    shown_row = al.add(shown_turn, 1)
+    viewer = row.machine(storage.memory(shown_row), shown_turn)
     viewer.memory[program.viewer] = holding(program.viewer, viewer.memory[program.player].entries())
     paintings = {board: view.painting(program, viewer, board) for board in program.boards}
     panels = [view.panel_texts(viewer, panel) for panel in program.view.panels]
-    shown = {watch.name: view.shown_watch(viewer, watch) for watch in program.watches}
+    shown = {
+        watch.name: view.shown_watch(program, viewer, watch, row.watches[watch.name], shown_row)
+        for watch in program.watches
+    }
 
     state_slots = [slot for slots in storage.slots.values() for slot in slots]
     layout = Layout(

@@ -3,57 +3,14 @@
 from protoengine.formulas import algebra as al
 from protoengine.formulas import ranges
 from protoengine.formulas.arithmetic import from_code, millionths, overflows
-from protoengine.formulas.machine import Machine, Reads
+from protoengine.formulas.machine import Machine
 from protoengine.formulas.terms import Term
 from protoengine.formulas.words import sort_of
 from protoengine.ir import nodes as n
-from protoengine.ir.storage import Array, Local
 from protoengine.ir.types import LARGEST
-from protoengine.ir.walk import arrays_read, walk
-
-
-def _reads(node: n.Fold) -> Reads | None:
-    used: dict[Local, None] = {}
-    bound: set[Local | Array] = set()
-    for part in walk(node):
-        match part:
-            case n.Ref():
-                used[part.local] = None
-            case n.Bind(local=own) | n.Loop(index=own) | n.Distances(steps=own):
-                bound.add(own)
-            case n.Regions():
-                bound |= {part.labels, part.side}
-            case n.Can():
-                return None
-    return Reads(
-        tuple(local for local in used if local not in bound),
-        tuple(array for array in arrays_read(node) if array not in bound),
-    )
 
 
 def fold(machine: Machine, node: n.Fold) -> Term:
-    """Inside a loop, a fold is often the same for many members, and is then unrolled only once."""
-    if node not in machine.reads:
-        machine.reads[node] = _reads(node)
-    reads = machine.reads[node]
-    if not reads:
-        return _unrolled(machine, node)
-    key = (
-        node,
-        machine.dice,
-        *map(machine.locals.get, reads.locals),
-        *map(machine.memory.__getitem__, reads.arrays),
-    )
-    if key in machine.pool.memo:
-        return machine.pool.memo[key]
-    risks = machine.risks
-    result = _unrolled(machine, node)
-    if machine.risks == risks:
-        machine.pool.memo[key] = result
-    return result
-
-
-def _unrolled(machine: Machine, node: n.Fold) -> Term:
     pool, since, sort = machine.pool, len(machine.pool.terms), sort_of(node.type)
     tests: dict[int, Term] = {}
     values: dict[int, Term] = {}

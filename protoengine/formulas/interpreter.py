@@ -64,7 +64,9 @@ def _let(machine: Machine, node: n.Let) -> Term:
 
 
 def _named(machine: Machine, node: n.Named) -> Term:
-    return machine.value(node.value).called(node.name, pinned=machine.pool.origin.repeats == 1)
+    return machine.once(node, lambda: machine.value(node.value)).called(
+        node.name, pinned=machine.pool.origin.repeats == 1
+    )
 
 
 def _find(machine: Machine, node: n.Find) -> Term:
@@ -99,7 +101,7 @@ EXPRESSIONS: dict[type[n.Expr], Callable[[Machine, Any], Term]] = {
     n.Neighbor: _neighbor,
     n.Random: _random,
     n.Can: lambda machine, node: machine.can(machine, node.action),
-    n.Fold: folds.fold,
+    n.Fold: lambda machine, node: machine.once(node, lambda: folds.fold(machine, node)),
 }
 
 

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple, Self
 
 from protoengine.formulas import algebra as al
 from protoengine.formulas import forms as f
 from protoengine.formulas.chance import Dice
 from protoengine.formulas.memory import Memory
+from protoengine.formulas.repeats import Signatures
 from protoengine.formulas.terms import MOST_STEPS, Origin, Term, TooBig
 from protoengine.formulas.words import Words
 from protoengine.ir import nodes as n
-from protoengine.ir.storage import Array, Local
+from protoengine.ir.storage import Local
 
 #: Members that constants rule out cost little, so nested loops are refused at sight only far past the limit.
 _HOPELESS = 20 * MOST_STEPS
@@ -32,13 +33,6 @@ class Event(NamedTuple):
     text: Term
 
 
-class Reads(NamedTuple):
-    """What a fold's result depends on."""
-
-    locals: tuple[Local, ...]
-    arrays: tuple[Array, ...]
-
-
 class Machine(ABC):
     def __init__(self, words: Words, memory: Memory, dice: Dice, can: Callable[[Machine, str], Term]) -> None:
         self.pool = words.pool
@@ -50,10 +44,10 @@ class Machine(ABC):
         #: The conditions under which the present node is really reached.
         self.path: list[Term] = []
         self.hazards: list[Hazard] = []
-        #: How many faults were possible, counting those that the path ruled out.
-        self.risks = 0
         self.events: list[Event] = []
-        self.reads: dict[n.Fold, Reads | None] = {}
+        self.signatures = Signatures()
+        #: For `once`: a result, and its hazards with each fault's place in the signature.
+        self._results: dict[Hashable, tuple[Term, list[tuple[Term, int]]]] = {}
 
     @abstractmethod
     def value(self, node: n.Expr) -> Term: ...
@@ -77,6 +71,30 @@ class Machine(ABC):
         self.path.pop()
         return value
 
+    def once(self, node: n.Expr, work: Callable[[], Term]) -> Term:
+        """The result of `work`, which unrolls the node, unless an equal one has been unrolled already."""
+        signature = self.signatures.of(node)
+        if not signature:
+            return work()
+        key = (
+            signature.shape,
+            *map(self.locals.__getitem__, signature.locals),
+            *map(self.memory.__getitem__, signature.arrays),
+        )
+        if key not in self._results:
+            outer = self.path, self.hazards
+            self.path, self.hazards = [], []
+            result = work()
+            self._results[key] = (
+                result,
+                [(test, signature.faults.index(fault)) for test, fault in self.hazards],
+            )
+            self.path, self.hazards = outer
+        result, hazards = self._results[key]
+        for test, place in hazards:
+            self.fault_if(test, signature.faults[place])
+        return result
+
     def sentence(self, text: n.Text) -> Term:
         parts = [
             part if isinstance(part, str) else self.words.show(part.type, self.value(part))
@@ -85,8 +103,8 @@ class Machine(ABC):
         return al.join(self.pool.empty, *parts)
 
     def fault_if(self, test: Term, fault: n.Fault) -> None:
-        self.risks += test.high
-        if test.high and not self._is_known(al.negate(test)):
+        parts = test.args if test.form is f.AND else (test,)
+        if test.high and not any(self._is_known(al.negate(part)) for part in parts):
             self.hazards.append(Hazard(al.both(al.all_of(self.pool, self.path), test), fault))
 
     def _is_known(self, test: Term) -> bool:

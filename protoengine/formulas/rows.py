@@ -17,8 +17,10 @@ from protoengine.formulas.slots import Rows, Slot
 from protoengine.formulas.storage import STATE_BAND, Storage
 from protoengine.formulas.terms import Origin, Pool, Sort, Term
 from protoengine.formulas.words import TYPED_LENGTH, Words
+from protoengine.ir import nodes as n
 from protoengine.ir.program import Program
 from protoengine.ir.storage import Array
+from protoengine.ir.walk import can_fault, walk
 
 WATCHED_BAND = "Watched"
 REPORT_BAND = "What happened"
@@ -86,13 +88,7 @@ class Row:
         pool.origin = Origin("The next turn")
         machine.run(program.turn)
 
-        # Watched values read the state's own columns, unless a fault in them could undo the turn.
-        settled = machine.fork()
-        settled.memory = self.storage.memory(Rows.THIS)
-        settled.memory.written = {a: c for a, c in machine.memory.written.items() if a.role != "state"}
-        watched = self._watched(settled)
-        if settled.hazards:
-            watched = self._watched(machine)
+        watched = self._watched(self._for_watching(machine))
 
         pool.origin = Origin("Checks", "fault")
         reports = self._reports(machine, watched)
@@ -117,6 +113,19 @@ class Row:
         pool.origin = Origin(STATE_BAND)
         self.storage.fill(machine.memory, played)
 
+    def _for_watching(self, machine: Machine) -> Machine:
+        """Watched values read the state's own columns, which saves laying the new state out twice.
+
+        They cannot if a fault in one could undo the turn, and need not if the rules work them out anyway.
+        """
+        values = [watch.value for watch in self.program.watches]
+        if can_fault(*values) or _looping_names(*values) & _looping_names(*self.program.turn):
+            return machine
+        settled = machine.fork()
+        settled.memory = self.storage.memory(Rows.THIS)
+        settled.memory.written = {a: held for a, held in machine.memory.written.items() if a.role != "state"}
+        return settled
+
     def _watched(self, machine: Machine) -> dict[Slot, Term]:
         watched = {}
         for watch in self.program.watches:
@@ -137,6 +146,11 @@ class Row:
             value = self.words.label(draw.value.type, _scalar(machine, draw.value))
             reports[self.draws[draw.name]] = al.choose(_scalar(machine, draw.is_made), value, pool.empty)
         return reports
+
+
+def _looping_names(*roots: n.Node) -> set[str]:
+    named = (node for node in walk(*roots) if isinstance(node, n.Named))
+    return {node.name for node in named if any(isinstance(part, n.Loop) for part in walk(node))}
 
 
 def _scalar(machine: Machine, array: Array) -> Term:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from protoengine.formulas.forms import CELL
-from protoengine.formulas.terms import Home, Pool, Sort, Term
+from protoengine.formulas.terms import Home, Pool, Sort, Term, call
 from protoengine.ir.types import Span
 
 
@@ -34,6 +34,9 @@ class Slot:
     def cell(self, rows: Rows = Rows.THIS) -> Term:
         home = Home.VIEW if rows is Rows.ALL else Home.TURNS
         return self.pool.leaf(Reference(self, rows), self.span, self.sort, home, CELL)
+
+    def in_row(self, row: Term, span: Span, sort: Sort) -> Term:
+        return call("INDEX({0},{1})", self.cell(Rows.ALL), row, span=span, sort=sort).called(self.header)
 
 
 class Reference(NamedTuple):

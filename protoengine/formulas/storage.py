@@ -6,7 +6,7 @@ from functools import cache
 from protoengine.formulas import algebra as al
 from protoengine.formulas.memory import Contents, Memory, holding
 from protoengine.formulas.slots import Rows, Slot
-from protoengine.formulas.terms import Term, call, cells
+from protoengine.formulas.terms import Term, cells
 from protoengine.formulas.words import Words, sort_of
 from protoengine.ir import nodes as n
 from protoengine.ir.program import Program
@@ -70,8 +70,8 @@ class Storage:
         cells(held)
         return holding(array, [self._words.from_cell(array.type, cell, array.span) for cell in held])
 
-    def memory(self, rows: Rows, shown_row: Term | None = None) -> Memory:
-        """The state in this row or the one above; or, of all the rows, in the one on show."""
+    def memory(self, rows: Rows | Term) -> Memory:
+        """The state in this row or the one above; or, for the view, in the row that a term picks."""
 
         @cache
         def initial(array: Array) -> Contents:
@@ -79,14 +79,10 @@ class Storage:
                 return self._after_setup[array]
             if array not in self.slots:
                 return self._after_setup.initial(array)
-            held = [slot.cell(rows) for slot in self.slots[array]]
-            if shown_row:
-                held = [
-                    call("INDEX({0},{1})", cell, shown_row, span=cell.span, sort=cell.sort).called(
-                        array.label(index)
-                    )
-                    for index, cell in enumerate(held, 1)
-                ]
+            held = [
+                slot.cell(rows) if isinstance(rows, Rows) else slot.in_row(rows, slot.span, slot.sort)
+                for slot in self.slots[array]
+            ]
             return self._contents(array, held)
 
         return Memory(initial)

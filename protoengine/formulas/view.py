@@ -7,10 +7,12 @@ from itertools import groupby
 from protoengine.formulas import algebra as al
 from protoengine.formulas import ranges
 from protoengine.formulas.machine import Machine
+from protoengine.formulas.slots import Slot
 from protoengine.formulas.terms import Origin, Term
 from protoengine.ir import nodes as n
 from protoengine.ir.inputs import Board
 from protoengine.ir.program import Mark, Panel, Program, Watch
+from protoengine.ir.walk import arrays_read, walk
 
 _HIDDEN = "?"
 
@@ -98,9 +100,21 @@ def panel_texts(machine: Machine, panel: Panel) -> tuple[Term, list[Term]]:
     ]
 
 
-def shown_watch(machine: Machine, watch: Watch) -> Term:
+def _is_public(program: Program, watch: Watch) -> bool:
+    shown, value = (
+        {node.fault for node in walk(root) if isinstance(node, n.Guard)}
+        for root in (watch.shown, watch.value)
+    )
+    return shown <= value and program.viewer not in arrays_read(watch.shown)
+
+
+def shown_watch(program: Program, machine: Machine, watch: Watch, column: Slot, row: Term) -> Term:
+    """`column` holds the value on each row, which will do if nothing in it is hidden."""
     machine.pool.origin = Origin("", watch.name)
-    type_, apart = watch.shown.type, machine.fork()
-    value = apart.value(watch.shown)
-    shown = value if type_.is_number else machine.words.show(type_, value)
+    type_, apart, words = watch.shown.type, machine.fork(), machine.words
+    if (type_.is_number or words.is_worded(type_)) and _is_public(program, watch):
+        value = words.from_cell(type_, column.in_row(row, *words.cell_sort(type_, type_.span)), type_.span)
+    else:
+        value = apart.value(watch.shown)
+    shown = value if type_.is_number else words.show(type_, value)
     return al.choose(apart.faulted(), machine.pool.text(_HIDDEN), shown)
