@@ -1,0 +1,1 @@
+"""The rules as a diagram, in the designer's own words."""

@@ -1,0 +1,121 @@
+"""The requests that the page can make, and the answer to each."""
+
+import secrets
+from typing import Annotated, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from protoengine import limits
+from protoengine.errors import IllegalMove, InputError
+from protoengine.ir.types import LARGEST
+from protoengine.player.frame import Json, describe_game, frame_of
+from protoengine.player.moves import action_named, entry_of, offer, why_not
+from protoengine.player.preview import preview
+from protoengine.player.session import Session
+
+_Code = Annotated[int, Field(ge=-LARGEST, le=LARGEST)]
+_Question = Literal["offers", "preview", "why_not"]
+_Order = Literal[
+    "look",
+    "step",
+    "back",
+    "seek",
+    "reset",
+    "restore",
+    "move",
+    "tune",
+    "untune",
+    "reseed",
+    "assign",
+    "hand_over",
+]
+
+
+class Command(BaseModel):
+    """`edition` and `revision` name the game and the frame that the page has."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    do: _Question | _Order
+    edition: str = ""
+    revision: int = 0
+    traced: bool = True
+    turns: int = Field(1, ge=0, le=limits.TURNS)
+    seat: int = Field(1, ge=1, le=limits.PLAYERS)
+    name: str = ""
+    value: str = ""
+    moves: list[list[_Code]] = []
+    begun: list[_Code | None] = []
+
+
+class Desk:
+    """Answers commands, one at a time."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        # A page that was left open must not take a later run's game for its own.
+        self._run = secrets.token_hex(4)
+        self._revision = 1
+
+    @property
+    def _edition(self) -> str:
+        return f"{self._run}-{self.session.edition}"
+
+    def answer(self, command: Command) -> Json:
+        session = self.session
+        if command.do in get_args(_Question):
+            return self._tell(command) if command.edition == self._edition and session.may_move else {}
+        answer: Json = {}
+        if session.follow_files() or session.is_replaying or command.do != "look":
+            self._revision += 1
+            try:
+                self._obey(command)
+            except InputError as error:
+                answer = {"refusal": str(error), "isError": not isinstance(error, IllegalMove)}
+        if command.edition != self._edition:
+            answer["game"] = {**describe_game(session), "edition": self._edition}
+        if command.revision != self._revision or "game" in answer:
+            answer["frame"] = {**frame_of(session, traced=command.traced), "revision": self._revision}
+        return answer
+
+    def _tell(self, command: Command) -> Json:
+        now = self.session.timeline.now
+        if command.do == "offers":
+            return {"offers": [offer(now, action) for action in now.program.actions]}
+        try:
+            action = action_named(now.program, command.name)
+            if command.do == "why_not":
+                return {"refusal": why_not(now, action, command.begun)}
+            return {"repaints": preview(now, action, entry_of(action, next(iter(command.moves), [])))}
+        except IllegalMove as refusal:
+            return {"refusal": str(refusal)}
+
+    def _obey(self, command: Command) -> None:
+        session = self.session
+        match command.do:
+            case "look":
+                session.catch_up()
+            case "step":
+                session.step(command.turns)
+            case "back":
+                session.seek(max(0, session.timeline.now.turn - 1))
+            case "seek":
+                session.seek(command.turns)
+            case "reset":
+                session.reset()
+            case "restore":
+                session.restore()
+            case "move" if command.edition != self._edition:
+                raise IllegalMove("The rules have just changed; make your move again")
+            case "move":
+                session.move(command.seat, command.name, command.moves)
+            case "tune":
+                session.tune(command.name, command.value)
+            case "untune":
+                session.untune()
+            case "reseed":
+                session.reseed(command.value)
+            case "assign":
+                session.assign(command.seat, command.name)
+            case "hand_over":
+                session.seats.hand_to(command.seat)

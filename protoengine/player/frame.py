@@ -1,0 +1,169 @@
+"""What the page is sent: the game once for each edition of its rules, and a frame for each turn shown."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from protoengine.engine.records import HIDDEN, BoardScene, Scene, TurnRecord
+from protoengine.flowchart.chart import chart_of
+from protoengine.flowchart.layout import lay_out
+from protoengine.flowchart.path import lit_path
+from protoengine.flowchart.svg import to_svg
+from protoengine.ir.inputs import Board
+from protoengine.ir.nodes import Box
+from protoengine.ir.program import WAIT, Mark, Program, Watch
+from protoengine.ir.types import Value
+from protoengine.ir.walk import arrays_read
+from protoengine.player.dials import describe_dials
+from protoengine.player.moves import describe_action
+from protoengine.player.privacy import Discretion, events_for, is_private
+from protoengine.player.session import Session
+from protoengine.player.timeline import Timeline
+
+_CHART_WIDTH = 392
+_MOVES_SHOWN = 30
+_CHANGES_SHOWN = 12
+Json = dict[str, Any]
+
+
+def describe_game(session: Session) -> Json:
+    program, seats = session.timeline.program, session.seats
+    chart = chart_of(program)
+    return {
+        "name": program.name,
+        "about": program.about,
+        "file": session.book.path.name,
+        "seed": session.timeline.seed,
+        "seats": [seats.bots.get(seat, "") for seat in range(1, program.players + 1)],
+        "bots": seats.bot_names,
+        "boards": [_describe_board(board) for board in program.boards],
+        "key": [_describe_mark(mark) for mark in program.view.marks if mark.label],
+        "actions": [describe_action(program, action) for action in program.actions],
+        "charts": {
+            name: to_svg(lay_out(chart, _CHART_WIDTH, brief=name == "brief", notes=True))
+            for name in ("full", "brief")
+        },
+        **describe_dials(program, session.book.untuned),
+    }
+
+
+def _describe_board(board: Board) -> Json:
+    geometry = board.geometry
+    return {
+        "name": board.name,
+        "sparse": not board.fields,
+        **{key: getattr(geometry, key) for key in ("shape", "width", "height", "left", "top", "size")},
+        **{key: getattr(geometry, key) for key in ("points", "labels", "links")},
+    }
+
+
+def _describe_mark(mark: Mark) -> Json:
+    parts = mark.glyph.parts if mark.glyph else ()
+    glyph = "".join(part if isinstance(part, str) else "#" for part in parts)
+    return {"label": mark.label, "glyph": glyph, "color": mark.color or ""}
+
+
+def frame_of(session: Session, *, traced: bool) -> Json:
+    timeline, now = session.timeline, session.timeline.now
+    viewer = session.seats.viewer(now)
+    scene = now.view(viewer)
+    halt = timeline.halt if timeline.halt and timeline.halt.turn == now.turn + 1 else None
+    return {
+        "turn": now.turn,
+        "end": timeline.last_turn,
+        "replaying": session.is_replaying,
+        "player": now.player,
+        "viewer": viewer,
+        "mayMove": session.may_move,
+        "over": now.over,
+        "result": now.result,
+        "winner": now.winner,
+        "problem": session.problem,
+        "halt": halt and {"why": halt.why, "message": halt.message, "end": timeline.end},
+        "discarded": session.discarded and session.discarded[1],
+        "boards": [_paint(board) for board in _in_order(timeline.program, scene)],
+        "panels": [{"title": panel.title, "items": panel.items} for panel in scene.panels],
+        "watched": [_watched(timeline, watch, scene) for watch in timeline.program.watches],
+        "moves": list(islice(_moves(timeline, viewer), _MOVES_SHOWN)),
+        "path": _path(timeline, viewer) if traced and not session.is_replaying else None,
+    }
+
+
+def _in_order(program: Program, scene: Scene) -> list[BoardScene]:
+    shown = {board.board: board for board in scene.boards}
+    blank = {board: [""] * board.geometry.size for board in program.boards if board not in shown}
+    return [shown.get(board) or BoardScene(board, blank[board], blank[board]) for board in program.boards]
+
+
+def _paint(board: BoardScene) -> Json:
+    """Each square as its place in a list of the different looks, of which the first is unmarked."""
+    looks = {("", ""): 0}
+    squares = [looks.setdefault(look, len(looks)) for look in zip(board.glyphs, board.colors, strict=True)]
+    return {"looks": list(looks), "squares": squares}
+
+
+def _watched(timeline: Timeline, watch: Watch, scene: Scene) -> Json:
+    secrets = {secret.array for secret in timeline.program.secrets}
+    has_history = watch.value.type.is_number and not (secrets and secrets & {*arrays_read(watch.value)})
+    return {
+        "name": watch.name,
+        "value": _shown(scene.watched[watch.name]),
+        "history": [record.watched[watch.name] for record in timeline.recent] if has_history else [],
+    }
+
+
+def _shown(value: Value) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.6f}".rstrip("0").rstrip(".")
+    return "nothing" if value is None else str(value)
+
+
+def _moves(timeline: Timeline, viewer: int) -> Iterator[Json]:
+    """The latest first, without the turns of waiting in which nothing was said."""
+    for record in reversed(timeline.recent):
+        events = events_for(record, viewer)
+        is_secret = is_private(timeline.program, record, viewer)
+        if events or record.refusal or record.action not in ("", WAIT):
+            yield {
+                "turn": record.turn,
+                "player": record.player,
+                "move": _move_text(timeline.program, record, is_secret),
+                "events": events,
+                "refusal": record.refusal if record.player == viewer or not timeline.program.secrets else "",
+            }
+
+
+def _move_text(program: Program, record: TurnRecord, is_secret: bool) -> str:
+    action = next((action for action in program.actions if action.name == record.action), None)
+    if action is None or action is program.wait:
+        return ""
+    words = [action.name]
+    for argument in action.arguments:
+        typed = ", ".join(_shown(record.args[column.name]) for column in argument.columns)
+        words.append(HIDDEN if is_secret else f"({typed})" if len(argument.columns) > 1 else typed)
+    return " ".join(words)
+
+
+def _path(timeline: Timeline, viewer: int) -> Json:
+    record = timeline.traced()
+    discretion = Discretion(timeline.before, timeline.now, viewer)
+    firings = [firing for firing in record.trace if firing.box not in discretion.veiled]
+    times = {firing.box: firing.times for firing in firings}
+    chart = chart_of(timeline.program)
+    told: dict[Box, list[str]] = {}
+    for firing in firings:
+        box = chart.drawn_in.get(firing.box, firing.box)
+        told.setdefault(box, []).extend(filter(None, map(discretion.tell, firing.changes)))
+    boxes = [
+        {
+            "id": box.id,
+            "title": chart.titles.get(box, ""),
+            "times": times.get(box, 0),
+            "changes": changes[:_CHANGES_SHOWN],
+            "more": max(0, len(changes) - _CHANGES_SHOWN),
+        }
+        for box, changes in told.items()
+    ]
+    return {"keys": lit_path(chart, record.action, times, discretion.veiled), "boxes": boxes}

@@ -1,0 +1,50 @@
+// Puts the page together.
+
+import { Board } from "./board.js";
+import { startChart } from "./chart.js";
+import { byId } from "./dom.js";
+import { startDownloads } from "./downloads.js";
+import { Hand } from "./hand.js";
+import { startKeys } from "./keys.js";
+import { keepLooking, on } from "./link.js";
+import { recall, remember } from "./memory.js";
+import { showMoveBar } from "./movebar.js";
+import { startReadouts } from "./readouts.js";
+import { startSettings } from "./settings.js";
+import { startTransport } from "./transport.js";
+
+export const boards = [];
+
+const hand = new Hand(() => {
+  showMoveBar(hand);
+  boards.forEach((board) => board.draw());
+});
+
+function showTab(chosen) {
+  remember("tab", chosen);
+  for (const name of ["chart", "settings"]) {
+    byId(`${name}-tab`).ariaSelected = String(name === chosen);
+    byId(`${name}-tab`).onclick = () => showTab(name);
+    byId(`${name}-pane`).hidden = name !== chosen;
+  }
+  byId("detail-choice").hidden = chosen !== "chart";
+}
+
+on("game", (game) => {
+  hand.newGame(game);
+  boards.splice(0, Infinity, ...game.boards.map((board, n) => new Board(n, board, hand, game.boards.length > 1)));
+  byId("boards").replaceChildren(...boards.map((board) => board.element));
+});
+on("frame", (frame) => {
+  boards.forEach((board, n) => board.show(frame.boards[n]));
+  hand.newFrame(frame);
+});
+
+showTab(recall("tab", "chart"));
+startTransport();
+startReadouts();
+startChart();
+startSettings();
+startDownloads();
+startKeys(hand, boards);
+keepLooking();

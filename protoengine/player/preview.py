@@ -1,0 +1,54 @@
+"""What a move would change on the boards, without giving away a draw or a secret."""
+
+from protoengine.engine.playthrough import Playthrough
+from protoengine.engine.records import Entry
+from protoengine.errors import IllegalMove, PlayError
+from protoengine.ir import nodes as n
+from protoengine.ir.program import Action
+from protoengine.ir.storage import Array
+from protoengine.ir.walk import walk
+
+#: A board's place among the program's, a square, its glyph and its color.
+Repaint = tuple[int, int, str, str]
+
+
+def preview(playthrough: Playthrough, action: Action, entry: Entry) -> list[Repaint]:
+    """Raises `IllegalMove` if the move is refused. The rules that follow the action are left out."""
+    hidden = playthrough.hidden(playthrough.player)
+    try:
+        after = playthrough.rehearse(entry)
+    except PlayError:
+        return []
+    if any(isinstance(node, n.Random) for node in walk(*action.body)):
+        return []
+    if not any(hidden.values()):
+        return _repaints(playthrough, after)
+    # The move is tried on two made-up sets of secrets, and only what comes out the same is shown.
+    guesses = [
+        {array: dict.fromkeys(indexes, _extremes(array)[end]) for array, indexes in hidden.items()}
+        for end in (0, 1)
+    ]
+    try:
+        first, second = (_repaints(playthrough, playthrough.rehearse(entry, guess)) for guess in guesses)
+    except (IllegalMove, PlayError):
+        return []
+    return sorted(set(first) & set(second))
+
+
+def _extremes(array: Array) -> tuple[int, int]:
+    low, high = array.span
+    if array.type.is_number:
+        return max(low, min(0, high)), min(high, max(low, 0) + 1_000_000)
+    if array.type.family == "truth":
+        return low, high
+    return min(1, high), min(high, len(array.type.words) or high)
+
+
+def _repaints(before: Playthrough, after: Playthrough) -> list[Repaint]:
+    scenes = zip(before.view(before.player).boards, after.view(before.player).boards, strict=True)
+    return [
+        (before.program.boards.index(new.board), index + 1, glyph, color)
+        for old, new in scenes
+        for index, (glyph, color) in enumerate(zip(new.glyphs, new.colors, strict=True))
+        if glyph != old.glyphs[index] or color != old.colors[index]
+    ]

@@ -1,0 +1,67 @@
+"""Who plays each seat, and whose eyes the page is for."""
+
+import re
+from collections.abc import Sequence
+
+from protoengine.engine.playthrough import Playthrough
+from protoengine.engine.script import Chooser
+from protoengine.errors import InputError
+from protoengine.ir.program import Program
+from protoengine.simulation.bots import bot_names, choosers_for
+
+_SEAT = re.compile(r"\s*[0-9]+\s*=")
+
+
+class Seats:
+    def __init__(self, program: Program, specs: Sequence[str]) -> None:
+        self._program = program
+        self.choosers: dict[int, Chooser] = choosers_for(program, specs)
+        #: The name of each seat's bot. A bot for one seat wins over a bot for all.
+        self.bots = {
+            seat: _SEAT.sub("", spec, count=1).strip()
+            for spec in sorted(specs, key=lambda spec: bool(_SEAT.match(spec)))
+            for seat in choosers_for(program, [spec])
+        }
+        # A bot in a Python file runs that file, so only the command line can name one.
+        self._own_bots = [name for name in self.bots.values() if name not in bot_names(program)]
+        self._at_the_screen = 0
+
+    @property
+    def bot_names(self) -> list[str]:
+        return list(dict.fromkeys([*bot_names(self._program), *self._own_bots]))
+
+    @property
+    def people(self) -> list[int]:
+        return [seat for seat in range(1, self._program.players + 1) if seat not in self.bots]
+
+    def assign(self, seat: int, bot: str) -> None:
+        """A blank `bot` gives the seat to a person."""
+        if bot and bot not in self.bot_names:
+            raise InputError(f"The bot must be one of {', '.join(self.bot_names)}")
+        self._seat({**self.bots, seat: bot}, self._program)
+
+    def change_rules(self, program: Program) -> None:
+        """A seat whose bot is no longer in the rules goes back to a person."""
+        known = [*bot_names(program), *self._own_bots]
+        self._seat({seat: bot for seat, bot in self.bots.items() if bot in known}, program)
+
+    def _seat(self, bots: dict[int, str], program: Program) -> None:
+        bots = {seat: bot for seat, bot in bots.items() if bot and seat <= program.players}
+        self.choosers = choosers_for(program, [f"{seat}={bot}" for seat, bot in bots.items()])
+        self.bots, self._program = bots, program
+
+    def hand_to(self, seat: int) -> None:
+        self._at_the_screen = seat
+
+    def viewer(self, now: Playthrough) -> int:
+        """People who share the screen see it as onlookers until the one to move says that they are there."""
+        people = self.people
+        if len(people) == 1:
+            return people[0]
+        if self._at_the_screen != now.player or now.over:
+            self._at_the_screen = 0
+        if now.over or now.player not in people:
+            return 0
+        has_private_moves = any(action.private for action in self._program.actions)
+        has_secrets = has_private_moves or now.hidden(now.player) != now.hidden(0)
+        return self._at_the_screen if has_secrets else now.player

@@ -1,0 +1,125 @@
+"""Serves the page and its commands to a browser on this computer, and to nobody else."""
+
+import socket
+import threading
+from collections.abc import Callable
+from importlib.resources import files
+from typing import TypeVar
+from urllib.parse import quote
+
+import uvicorn
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from protoengine.errors import InputError
+from protoengine.player.commands import Command, Desk
+from protoengine.player.downloads import download
+from protoengine.player.session import Session
+
+HOST = "127.0.0.1"
+USUAL_PORT = 8765
+_COMMAND_BYTES = 1_000_000
+# Not from `mimetypes`: on Windows it reads the registry, which often calls JavaScript plain text.
+_MEDIA_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_HEADERS = {
+    "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "cross-origin-resource-policy": "same-origin",
+    "cache-control": "no-store",
+}
+_Result = TypeVar("_Result")
+
+
+class _OwnPageOnly:
+    """Any web site can send requests to this port, or give its own name this address. Refuses both."""
+
+    def __init__(self, app: ASGIApp, port: int) -> None:
+        self._app = app
+        self._hosts = [f"{name}:{port}".removesuffix(":80") for name in (HOST, "localhost")]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *Headers(_HEADERS).raw]
+            await send(message)
+
+        headers = Headers(scope=scope)
+        host = headers.get("host", "").lower()
+        origin = headers.get("origin", f"http://{host}" if scope.get("method") in ("GET", "HEAD") else "")
+        refusal = PlainTextResponse(f"Open the player at http://{self._hosts[0]}/", 403)
+        is_own = host in self._hosts and origin == f"http://{host}"
+        await (self._app if is_own else refusal)(scope, receive, send_with_headers)
+
+
+def application(session: Session, port: int) -> Starlette:
+    desk, lock = Desk(session), threading.Lock()
+    page = {file.name: file.read_bytes() for file in files(__package__).joinpath("page").iterdir()}
+
+    async def in_turn(work: Callable[[], _Result]) -> _Result:
+        def locked() -> _Result:
+            with lock:
+                return work()
+
+        return await run_in_threadpool(locked)
+
+    async def page_file(request: Request) -> Response:
+        name = request.path_params.get("name", "index.html")
+        media_type = _MEDIA_TYPES.get(name.rpartition(".")[2])
+        if name not in page or not media_type:
+            return PlainTextResponse("Not Found", 404)
+        return Response(page[name], media_type=media_type)
+
+    async def command(request: Request) -> Response:
+        if int(request.headers.get("content-length", _COMMAND_BYTES + 1)) > _COMMAND_BYTES:
+            return PlainTextResponse("That is too long to be a command", 413)
+        try:
+            asked = Command.model_validate_json(await request.body())
+        except ValidationError as error:
+            return PlainTextResponse(f"That is not a command: {error.errors()[0]['msg']}", 400)
+        return JSONResponse(await in_turn(lambda: desk.answer(asked)))
+
+    async def saved_match(request: Request) -> Response:
+        try:
+            name, data = await in_turn(lambda: download(session, request.url.path.rpartition("/")[2]))
+        except InputError as error:
+            return PlainTextResponse(str(error), 422)
+        disposition = f"attachment; filename*=UTF-8''{quote(name)}"
+        return Response(data, 200, {"content-disposition": disposition}, "application/octet-stream")
+
+    routes = [
+        Route("/", page_file),
+        Route("/{name}", page_file),
+        Route("/api/command", command, methods=["POST"]),
+        Route("/api/workbook", saved_match, methods=["POST"]),
+        Route("/api/log", saved_match, methods=["POST"]),
+    ]
+    return Starlette(routes=routes, middleware=[Middleware(_OwnPageOnly, port=port)])
+
+
+def listen(port: int | None) -> socket.socket:
+    """With no port given, takes the usual one or, if that is in use, any free one."""
+    try:
+        return socket.create_server((HOST, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return listen(0)
+        raise InputError(
+            f"Port {port} cannot be used: it is in use or reserved. Leave out --port, and a free one is found."
+        ) from error
+
+
+def server_for(session: Session, listener: socket.socket) -> uvicorn.Server:
+    """Start it with `run([listener])`."""
+    # Accepted connections inherit this. Without it, each answer can wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    app = application(session, listener.getsockname()[1])
+    config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=1)
+    return uvicorn.Server(config)
