@@ -120,6 +120,10 @@ values:
   iq: 2 * dendrites + perimeter + chain_points - moved
   iq_rank: first(rank in ranks where iq >= rank.from or rank = last(ranks))
 
+  # For the bot: pink blocks beside an empty square that no tile can fill
+  is_hole(square): is_empty(square) and count(blocks on square.beside) = 4
+  holes: count(block in brain where any(square in block.square.beside where is_hole(square)))
+
   # The variations
   brain_width: max(block.square.x for block in brain) - min(block.square.x for block in brain) + 1
   brain_height: max(block.square.y for block in brain) - min(block.square.y for block in brain) + 1
@@ -247,11 +251,11 @@ watch: [iq, iq_rank, dendrites, perimeter, chain_points, gaps, moved, team_score
 
 bots:
   neurologist:
-    about: Grows the brain first, then closes its gaps, then lengthens the chains.
+    about: Grows the brain first, then closes its gaps, then lengthens the chains. Gives up after six lifts.
     moves:
       place: if(has_pink(tile), 100, 0) + if(tile = "pink-pink", 100, 0)
-      finish: -1000
-    after: iq - if(any(pink_tiles), 1, 10) * gaps
+      finish: if(moved < 6, -1000, 1000)
+    after: iq - if(any(pink_tiles), 1, 10) * gaps - 50 * holes
 
 view:
   turns: 70
