@@ -14,7 +14,7 @@ from protoengine.files.atomic import check_writable, written_whole
 from protoengine.files.moves import read_moves, recorded_seed
 from protoengine.ir.program import WAIT, Program
 from protoengine.language import read_source
-from protoengine.loading import load_program, rules_path
+from protoengine.loading import is_workbook, load_program, rules_path
 from protoengine.tuning.judge import Side
 from protoengine.tuning.merge import back_up, carry_over
 from protoengine.workbook.reader import SavedBook, read_workbook
@@ -53,8 +53,8 @@ class _Contents:
 def build_workbook(order: Order) -> list[str]:
     """Returns what to tell the user."""
     rules = rules_path(order.rules)
-    output = order.output or (rules if _is_workbook(rules) else Path(rules.stem + _SUFFIX))
-    if not _is_workbook(output):
+    output = order.output or (rules if rules.suffix.lower() == _SUFFIX else Path(rules.stem + _SUFFIX))
+    if output.suffix.lower() != _SUFFIX:
         raise InputError(f"{output} cannot be written: a workbook's name must end in {_SUFFIX}")
     check_writable(output)
     old, lost = _old_workbook(output)
@@ -85,10 +85,6 @@ def build_workbook(order: Order) -> list[str]:
     return report
 
 
-def _is_workbook(path: Path) -> bool:
-    return path.suffix.lower() == _SUFFIX
-
-
 def _old_workbook(path: Path) -> tuple[SavedBook | None, list[str]]:
     if not path.exists() or not path.stat().st_size:
         return None, []
@@ -99,7 +95,7 @@ def _old_workbook(path: Path) -> tuple[SavedBook | None, list[str]]:
 
 
 def _contents(order: Order, rules: Path, old: SavedBook | None) -> _Contents:
-    if _is_workbook(rules):
+    if is_workbook(rules):
         book = read_workbook(rules)
         program = load_program(rules, order.settings, order.pattern)
         is_replaced = (
@@ -166,7 +162,7 @@ def build_on_every_save(order: Order) -> None:
     from watchfiles import watch
 
     rules = rules_path(order.rules)
-    if _is_workbook(rules):
+    if is_workbook(rules):
         raise InputError(f"--watch needs a rules file to watch, and {rules} is a workbook")
     watched = [rules, *filter(None, (order.moves, order.pattern))]
     print(f"Watching {rules}. Press Ctrl-C to stop.", flush=True)

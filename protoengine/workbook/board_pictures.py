@@ -12,7 +12,8 @@ from protoengine.workbook.looks import Look
 from protoengine.workbook.manifest import PictureCells
 from protoengine.workbook.squares import SquareLayout
 
-_LARGEST_SCALE = 3
+#: The squares of a small board take several cells each, up to these.
+_GROWN_ROWS, _GROWN_COLUMNS, _LARGEST_SCALE = 16, 24, 3
 #: The live cells and the panels of a game with no board need this much.
 _LEAST_PIXELS = 560
 _KEY_LABEL = Look("key label", 9, color=looks.GRAY, align="left")
@@ -26,16 +27,14 @@ class Drawn:
 
 
 class BoardPictures:
-    """`rows` is how many there are beside them anyway, which a small board grows to fill."""
-
-    def __init__(self, program: Program, plan: Plan, rows: int) -> None:
+    def __init__(self, program: Program, plan: Plan) -> None:
         self._marks = program.view.marks
         self._pictures = plan.pictures
         self._title_rows = int(len(plan.pictures) > 1)
         self._layouts: dict[Board, SquareLayout] = {}
         for board in plan.pictures:
             plain = SquareLayout.of(board.geometry)
-            scale = min((max(rows, 13) - 1) // plain.height, 24 // plain.width, _LARGEST_SCALE)
+            scale = min(_GROWN_ROWS // plain.height, _GROWN_COLUMNS // plain.width, _LARGEST_SCALE)
             self._layouts[board] = SquareLayout.of(board.geometry, scale) if scale > 1 else plain
 
     @property

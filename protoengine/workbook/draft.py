@@ -128,10 +128,10 @@ class Sheet:
     def set_height(self, row: int, pixels: float) -> None:
         self.worksheet.row_dimensions[row].height = min(pixels * 0.75, 409)
 
-    def highlight(self, area: Area, condition: str, style: DifferentialStyle, *, last: bool = False) -> None:
-        """`condition` is written for the area's top left cell."""
+    def highlight(self, area: Area, condition: str, style: DifferentialStyle) -> None:
+        """`condition` is written for the area's top left cell. The first that holds wins."""
         excel_limits.check_formula(condition, area)
-        rule = Rule("expression", formula=[printable(condition)], dxf=style, stopIfTrue=last or None)
+        rule = Rule("expression", formula=[printable(condition)], dxf=style, stopIfTrue=True)
         self.worksheet.conditional_formatting.add(area.cells, rule)
 
     def dropdown(self, area: Area, choices: str, *, strict: bool = True) -> None:

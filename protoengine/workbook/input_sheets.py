@@ -187,6 +187,7 @@ class InputSheets:
         squares = SquareLayout.of(board.geometry)
         area = squares.frame(sheet, _HEADER_ROW + 1, squares.margin + 1, _PAINT)
         name = self._draft.define_near(f"{board.name}_start", area)
+        labels = sum(place in sheet.constants for place in area)
         built = {place: glyphs[code - 1] for place, code in zip(squares.places, start.values, strict=True)}
         for (row, column), glyph in built.items():
             if glyph != glyphs[0] or glyph not in _BLANK_GLYPHS:
@@ -212,7 +213,7 @@ class InputSheets:
         complaint = literal(f"each square must be empty or one of {' '.join(glyphs)}")
         resized = '"the board has had rows or columns put in or taken out; undo that"'
         has_size = f"AND(ROWS({name})={area.height},COLUMNS({name})={area.width})"
-        check = f'IF({has_size},IF(IFERROR({valid},-1)=COUNTA({name}),"",{complaint}),{resized})'
+        check = f'IF({has_size},IF(IFERROR({valid},-1)=COUNTA({name})-{labels},"",{complaint}),{resized})'
         sheet.calculate(3, 1, check, looks.WARNING)
         self._note_problems(sheet.area(3, 1).reference, sheet)
         sheet.set_width(1, squares.column_width(_SQUARE_PIXELS), area.right)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from protoengine.engine.records import Entry
 from protoengine.formulas.plan import Status, column_letters
-from protoengine.ir.program import Program
+from protoengine.ir.program import Draw, Program
 from protoengine.ir.refusals import MATCH_IS_OVER
 from protoengine.ir.types import Type, parse_number
 from protoengine.ir.walk import arrays_written
@@ -18,7 +18,7 @@ from protoengine.workbook.turn_sheets import TurnNames
 from protoengine.workbook.typed_values import Choices, words_of
 
 _LEAST_WIDTH = 640
-_LEAST_STORY_WIDTH = 330
+_LEAST_STORY_WIDTH = 250
 _STORY = Look("story", border=looks.LINE, align="left")
 _ACTION_COLUMN = 2
 
@@ -94,6 +94,9 @@ class MoveList:
         sheet.put(whole.bottom, 1, "For a longer match, build again with more --turns.", looks.HINT)
         self._highlight(body.top, body.bottom, names)
 
+    def row_of(self, turn: int, top: int) -> int:
+        return top + 1 + min(turn, self._turns[-1]) - self._turns[0]
+
     def _typed(self, entry: Entry) -> list[Typed]:
         given = {name.casefold(): value for name, value in (*entry.args.items(), *entry.draws.items())}
         values = [entry.action, *(given.get(field.header.casefold()) for field in self._fields[1:])]
@@ -110,11 +113,11 @@ class MoveList:
             return f"INDEX({name},{turn}+1)"
 
         # A roll that goes into hidden state would give it away.
-        rolls = {} if self._program.secrets else names.draws
+        rolls = () if self._program.secrets else self._program.draws
         parts = [
             f'IF({at(names.note)}="","","; Refused: "&{at(names.note)})',
             f'IF({at(names.status)}="{Status.UNCHECKED}","; Taken on trust (verify checks it)","")',
-            *(f'IF({at(name)}&""="","",{literal(f"; {draw} ")}&{at(name)})' for draw, name in rolls.items()),
+            *(_roll(draw, at(names.draws[draw.name])) for draw in rolls),
             f'IF({at(names.events)}="","","; "&{at(names.events)})',
             f'IF({at(names.result)}="","","; Result: "&{names.outcome(turn)})',
         ]
@@ -131,22 +134,33 @@ class MoveList:
         return f"IF(AND({turn}<={shown},{at(names.played)}=1),{past},{ahead})"
 
     def _highlight(self, top: int, bottom: int, names: TurnNames) -> None:
-        sheet, turn, story = self._sheet, f"$A{top}", f"${column_letters(self.story_column)}{top}"
-        if private := [action.name for action in self._program.actions if action.private]:
-            is_private = ",".join(f"TRIM($B{top})={literal(name)}" for name in private)
+        sheet, shown = self._sheet, layout.SHOWN_TURN
+        turn, mark = f"$A{top}", f"LEFT(${column_letters(self.story_column)}{top},1)"
+        rules = [
+            (f'{mark}="✗"', looks.highlight(looks.RED, looks.PINK)),
+            (f'{mark}="◄"', looks.highlight(looks.BLUE)),
+            (f"AND(ISNUMBER({turn}),{turn}={shown})", looks.highlight(looks.INK, looks.SKY)),
+            (f"N({turn})>{shown}", looks.highlight(looks.FAINT)),
+        ]
+        # The stretches do not overlap, since LibreOffice does not keep to the order of rules that do.
+        first, last = _ACTION_COLUMN + 1, _ACTION_COLUMN + len(self.arguments)
+        private = [
+            f"TRIM($B{top})={literal(action.name)}" for action in self._program.actions if action.private
+        ]
+        stretches = [(1, self.story_column, rules)]
+        if private and self.arguments:
             actor = f"INDEX({names.player},{turn}+1)"
-            is_kept = f'AND(OR({is_private}),{actor}<>"",{actor}<>{names.seat_at(layout.SHOWN_TURN)})'
-            arguments = sheet.area(
-                top, _ACTION_COLUMN + 1, bottom, _ACTION_COLUMN + max(len(self.arguments), 1)
-            )
-            sheet.highlight(arguments, is_kept, looks.concealed(), last=True)
-        rows = sheet.area(top, 1, bottom, self.story_column)
-        sheet.highlight(rows, f'LEFT({story},1)="✗"', looks.highlight(looks.RED, looks.PINK), last=True)
-        sheet.highlight(rows, f"{turn}={layout.SHOWN_TURN}", looks.highlight(looks.INK, looks.SKY), last=True)
-        sheet.highlight(
-            rows.column(self.story_column), f'LEFT({story},1)="◄"', looks.highlight(looks.BLUE), last=True
-        )
-        sheet.highlight(rows, f"N({turn})>{layout.SHOWN_TURN}", looks.highlight(looks.FAINT))
+            is_kept = f'AND(OR({",".join(private)}),{actor}<>"",{actor}<>{names.seat_at(shown)})'
+            masked = [(is_kept, looks.concealed()), *rules]
+            stretches = [(1, first - 1, rules), (first, last, masked), (last + 1, self.story_column, rules)]
+        for left, right, stretch_rules in stretches:
+            for condition, style in stretch_rules:
+                sheet.highlight(sheet.area(top, left, bottom, right), condition, style)
+
+
+def _roll(draw: Draw, value: str) -> str:
+    shown = f'IF({value}=1,"yes","no")' if draw.value.type.family == "truth" else value
+    return f'IF({value}&""="","",{literal(f"; {draw.name} = ")}&{shown})'
 
 
 def _player(turn: str, names: TurnNames) -> str:

@@ -1,9 +1,11 @@
 """The first screen: how to play, the turn on show, its figures, chart and boards, and the move list below."""
 
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from math import ceil
 
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.views import Pane, Selection
 
 from protoengine.engine.records import Entry
 from protoengine.formulas.plan import PanelText, Plan
@@ -24,6 +26,8 @@ _FROZEN_PIXELS = 340
 _ROW_PIXELS = (18, 28)
 _CHART_ROWS = 7
 _FIGURE_COLUMN = 3
+_FIGURE_PIXELS = 100
+_MOVES_IN_SIGHT = 5
 _PANEL_PIXELS = 420
 _DEFAULT_SPEED = 4
 _ABOUT = Look("about", color=looks.GRAY, wrap=True)
@@ -44,49 +48,58 @@ class PlaySheet:
         self._sheet, self._program, self._plan, self._names, self._moves = sheet, program, plan, names, moves
         self._display = sheet.draft.sheet(layout.DISPLAY)
         self._right = moves.story_column
+        spans = accumulate(moves.widths[_FIGURE_COLUMN - 1 : -1])
+        ends = (column for column, span in enumerate(spans, _FIGURE_COLUMN) if span >= _FIGURE_PIXELS)
+        self._figure_end = next(ends, self._right - 1)
 
     def write(self, turns: int, entries: Mapping[int, Entry]) -> SceneCells:
-        sheet, plan = self._sheet, self._plan
-        for column, width in enumerate([*self._moves.widths, 14], 1):
+        sheet, plan, widths = self._sheet, self._plan, self._moves.widths
+        for column, width in enumerate([*widths, 14], 1):
             sheet.set_width(column, width)
-        row = self._write_introduction()
-        self._write_stepper(row, turns)
-        watches = self._write_watches(row + 1)
-        series = charted(self._program)
-        bottom = row + max(len(watches), _CHART_ROWS if series else 1)
+        top = self._write_introduction()
+        self._write_stepper(top, turns)
+        watches = self._write_watches(top + 1)
+        series, pictures = charted(self._program), BoardPictures(self._program, plan)
+        # Panels go under the figures, or where the boards would be if there are none.
+        heights = [
+            _panel_rows(panel, sum(widths[2:]) if plan.pictures else _PANEL_PIXELS) for panel in plan.panels
+        ]
+        below = sum(heights) if plan.pictures else 0
+        left_end = top + max(len(watches), _CHART_ROWS if series else 1) + below
+        right_end = 1 + pictures.height if plan.pictures else top + sum(heights)
+        rows = max(left_end, right_end) - 1
+        is_frozen = rows * _ROW_PIXELS[0] <= _FROZEN_PIXELS
+        pixels = max(_ROW_PIXELS[0], min(_FROZEN_PIXELS // rows, _ROW_PIXELS[1] if plan.pictures else 22))
+        end = rows + 1 if is_frozen else left_end
         if series:
-            frame = sheet.area(row + 1, self._right, bottom)
+            frame = sheet.area(top + 1, self._figure_end + 1, end - below, self._right)
             add_chart(
                 sheet, self._display, frame, {name: self._names.watches[name] for name in series}, turns
             )
-        heights = [_panel_rows(panel, sum(self._moves.widths[2:])) for panel in plan.panels]
-        pictures = BoardPictures(self._program, plan, rows=bottom - 1 + sum(heights))
         left = self._right + 2
-        if plan.pictures:
-            frame = sheet.area(bottom + 1, 1, bottom + 1, self._right)
-            panels, bottom = self._write_panels(frame, 2, heights, turns)
-        rows = max(bottom - 1, pictures.height)
-        is_frozen = rows * _ROW_PIXELS[0] <= _FROZEN_PIXELS
-        pixels = max(_ROW_PIXELS[0], min(_FROZEN_PIXELS // rows, _ROW_PIXELS[1] if plan.pictures else 22))
         drawn = pictures.draw(sheet, 2, left, pixels)
-        if not plan.pictures:
-            frame = sheet.area(row, left, row, left + len(drawn.widths) - 1)
-            heights = [_panel_rows(panel, _PANEL_PIXELS) for panel in plan.panels]
-            panels, last = self._write_panels(frame, ceil(140 / pixels), heights, turns)
-            rows = max(rows, last - 1)
-            is_frozen = rows * pixels <= _FROZEN_PIXELS
+        if plan.pictures:
+            panels = self._write_panels(sheet.area(end - below + 1, 1, end, self._right), 2, heights, turns)
+        else:
+            frame = sheet.area(top, left, right_end, left + len(drawn.widths) - 1)
+            panels = self._write_panels(frame, ceil(140 / pixels), heights, turns)
         self._write_live_cells(left, drawn.widths)
-        header = 2 + (rows if is_frozen else max(bottom - 1, 1)) + 1
+        header = end + 2
         self._moves.write(header, self._names, entries)
         sheet.set_height(1, _TITLE_PIXELS)
-        for number in range(2, max(header, pictures.height + 2)):
-            sheet.set_height(number, 6 if is_frozen and number == header - 1 else pixels)
-        if is_frozen:
-            sheet.worksheet.freeze_panes = address(header + 1, 1)
-        selection = sheet.worksheet.sheet_view.selection[-1]
-        selection.activeCell = selection.sqref = address(header + 1, 2)
-        sheet.worksheet.sheet_view.tabSelected = True
+        for row in range(2, max(header, right_end + 1)):
+            sheet.set_height(row, 6 if is_frozen and row == header - 1 else pixels)
+        self._open_on(self._moves.row_of(max(entries, default=0) + 1, header), header if is_frozen else 0)
         return SceneCells(pictures=drawn.cells, panels=panels, watches=watches)
+
+    def _open_on(self, row: int, frozen_rows: int) -> None:
+        """Puts the cursor on the next move, and scrolls to it if that leaves the board in sight."""
+        view = self._sheet.worksheet.sheet_view
+        view.tabSelected = True
+        if frozen_rows:
+            first = address(max(frozen_rows + 1, row - _MOVES_IN_SIGHT), 1)
+            view.pane = Pane(ySplit=frozen_rows, topLeftCell=first, activePane="bottomLeft", state="frozen")
+            view.selection = [Selection("bottomLeft", address(row, 2), sqref=address(row, 2))]
 
     def _write_introduction(self) -> int:
         """Returns the first free row."""
@@ -94,14 +107,13 @@ class PlaySheet:
         sheet.put(1, 1, program.name, looks.TITLE)
         row = 2
         if about := " ".join(program.about.split()):
-            rows = min(ceil(text_width(about) * 0.88 / sum(self._moves.widths)), 3)
+            rows = min(ceil(text_width(about) * 0.84 / sum(self._moves.widths)), 3)
             sheet.put(row, 1, about, _ABOUT)
             sheet.merge(sheet.area(row, 1, row + rows - 1, self._right))
             row += rows
-        first = "Type or pick a move in the next yellow row of the list below"
         steps = [
-            f"1. {first}{'; a row left empty is a wait' if program.wait else ''}.",
-            "2. To step through the match, type a number in Show turn. Left empty, it follows your last move.",
+            f"1. {_how_to_move(program)}",
+            "2. To step through the match, type a number in Show turn. Empty, it follows your last move.",
             "3. Change a yellow cell on any sheet with a yellow tab, and the whole match is played again.",
         ]
         for step in steps:
@@ -148,14 +160,14 @@ class PlaySheet:
             sheet.put(row, 1, name, looks.TEXT)
             sheet.calculate(row, _FIGURE_COLUMN, formula, looks.FIGURE)
             figure = sheet.area(row, _FIGURE_COLUMN)
-            sheet.merge(sheet.area(row, _FIGURE_COLUMN, row, self._right - 1))
+            sheet.merge(sheet.area(row, _FIGURE_COLUMN, row, self._figure_end))
             names[name] = sheet.draft.define_near(f"shown_{name}", figure)
         return names
 
     def _write_panels(
         self, frame: Area, title_columns: int, heights: Sequence[int], turns: int
-    ) -> tuple[list[tuple[str, str]], int]:
-        """Writes them downward from the frame's row, and returns their names and the last row used."""
+    ) -> list[tuple[str, str]]:
+        """Writes them downward from the frame's row, and returns their names."""
         sheet, display, row, names = self._sheet, self._display, frame.top, []
         # Their text is joined a member at a time, under the rows that `Display` has for the turns.
         for number, (panel, height) in enumerate(zip(self._plan.panels, heights, strict=True), 1):
@@ -177,7 +189,7 @@ class PlaySheet:
             title_name = sheet.draft.define_near(f"panel_{number}_title", sheet.area(row, title.left))
             names.append((title_name, sheet.draft.define_near(f"panel_{number}", sheet.area(row, text.left))))
             row += height
-        return names, row - 1
+        return names
 
     def _write_live_cells(self, left: int, widths: Sequence[float]) -> None:
         sheet, draft, columns = self._sheet, self._sheet.draft, iter(enumerate(widths, left))
@@ -200,6 +212,19 @@ class PlaySheet:
         draft.define(layout.LIVE_SPEED, sheet.inputs[-1])
         message = " These two work only while `protoengine live` is running."
         draft.define(layout.LIVE_MESSAGE, take(0, message, _LIVE_MESSAGE))
+
+
+def _how_to_move(program: Program) -> str:
+    forms = [
+        f"{action.name} ({', '.join(column.name for column in action.columns)})".removesuffix(" ()")
+        for action in program.actions
+        if action is not program.wait
+    ]
+    if not forms:
+        typed = " A draw typed in a yellow row replaces the roll." if program.draws else ""
+        return f"The game plays itself.{typed}"
+    listed = f": {', '.join(forms)}" if len(", ".join(forms)) <= 60 else ""
+    return f"Type a move in the next yellow row{listed}.{' An empty row waits.' * bool(program.wait)}"
 
 
 def _panel_rows(panel: PanelText, pixels: float) -> int:

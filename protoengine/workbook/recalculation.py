@@ -59,7 +59,10 @@ class EmbeddedValues:
 
     def retype(self, sheet: str, row: int, values: Mapping[int, object]) -> None:
         for column, value in values.items():
-            self._book.set_value(sheet, row, column, value)
+            if isinstance(value, Failure):
+                self._book.set_formula(sheet, row, column, f"={value}")
+            else:
+                self._book.set_value(sheet, row, column, value)
         self._book.evaluate_all()
 
 

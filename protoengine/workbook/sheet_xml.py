@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 
 from openpyxl.utils.cell import coordinate_to_tuple
 
-from protoengine.formulas.plan import FIRST_ROW, Column, column_letters
+from protoengine.formulas.plan import FIRST_ROW, THIS_ROW, Column, column_letters
 from protoengine.workbook.draft import printable
 
 #: A part is its bytes, or the pieces of them.
@@ -102,6 +102,10 @@ def with_rows(sheet: bytes, rows: Iterable[str], last_cell: str) -> Iterator[byt
     yield _END_OF_CELLS + tail
 
 
+def first_formula(column: Column) -> str:
+    return (column.first or "").replace(THIS_ROW, str(FIRST_ROW))
+
+
 def formula_rows(
     columns: Sequence[Column], turns: int, values: Sequence[Sequence[object]] | None, *, shared: bool
 ) -> Iterator[str]:
@@ -111,7 +115,7 @@ def formula_rows(
     repeats = [f'<f t="shared" si="{number}"/>' for number in range(len(columns))]
     for row in range(FIRST_ROW, last + 1):
         if row == FIRST_ROW:
-            formulas = [f"<f>{_text(column.first)}</f>" if column.first else "" for column in columns]
+            formulas = [f"<f>{_text(text)}</f>" if text else "" for text in map(first_formula, columns)]
         elif not shared or turns == 1:
             formulas = [f"<f>{_text(column.formula(row))}</f>" for column in columns]
         elif row == second:

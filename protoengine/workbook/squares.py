@@ -94,12 +94,16 @@ class SquareLayout:
             for station in links:
                 down, across = self.places[station - 1][0] - row, self.places[station - 1][1] - column
                 steps = max(abs(down), abs(across))
-                for step in range(1, steps if (down, across) > (0, 0) else 0):
-                    cell = (
+                line = [
+                    (
                         row + middle + round(down * step / steps),
                         column + middle + round(across * step / steps),
                     )
-                    if cell not in taken:
+                    for step in range(self.tall - middle, steps - middle)
+                ]
+                # A line through a third station would read as two links that are not there.
+                if (down, across) > (0, 0) and taken.isdisjoint(line):
+                    for cell in line:
                         sheet.put(top + cell[0], left + cell[1], _stroke(down, across), _LINK)
 
 

@@ -11,6 +11,7 @@ from protoengine.workbook.areas import address
 from protoengine.workbook.draft import Draft, Sheet, text_width
 from protoengine.workbook.looks import Look
 from protoengine.workbook.manifest import StateCells, TurnColumns
+from protoengine.workbook.sheet_xml import first_formula
 
 HEADER_ROW = FIRST_ROW - 1
 _BAND_FILLS = ((looks.NAVY, "DCE4EF"), ("2C7A7B", "D9EEEE"))
@@ -46,7 +47,7 @@ def write_turn_sheets(draft: Draft, program: Program, plan: Plan, turns: int) ->
     body = sheet.area(FIRST_ROW, 1, FIRST_ROW + turns, len(columns))
     excel_limits.check_place(sheet.title, body.bottom, body.right)
     for number, column in enumerate(columns, 1):
-        excel_limits.check_formula(column.first or "0", sheet.area(body.top, number), column.header)
+        excel_limits.check_formula(first_formula(column), sheet.area(body.top, number), column.header)
         excel_limits.check_formula(
             column.formula(body.bottom), sheet.area(body.bottom, number), column.header
         )

@@ -162,7 +162,10 @@ def _sheet_prints(draft: Draft, plan: Plan) -> dict[str, SheetPrint]:
         if title == layout.TURNS:
             constants = len(sheet.constants)
             formulas += [
-                text for column in plan.columns for text in (column.first, column.formula(2)) if text
+                text
+                for column in plan.columns
+                for text in (sheet_xml.first_formula(column), column.formula(2))
+                if text
             ]
         found = fingerprints.of_formulas(formulas) | fingerprints.of_texts(sheet.constants.values())
         prints[title] = SheetPrint(anchor=anchors[title], constants=constants, fingerprints=sorted(found))

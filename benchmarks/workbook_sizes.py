@@ -1,0 +1,54 @@
+"""Each bundled game's default workbook: its formulas, its size, and its times to build and recalculate.
+
+Recalculating includes loading the file, and for LibreOffice starting it and saving the result too.
+"""
+
+import shutil
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+
+from workbook_build import count_formulas
+
+from protoengine.loading import bundled_games, load_program
+from protoengine.workbook import layout
+from protoengine.workbook.recalculation import by_formualizer, resaved_by_libreoffice
+from protoengine.workbook.saved_cells import SavedCells
+from protoengine.workbook.writer import write_workbook
+
+#: "About 300,000".
+MOST_FORMULAS = 330_000
+
+
+def main() -> int:
+    print("| Game | Turns | Columns | Formulas | Size | Build | formualizer | LibreOffice |")
+    print("| --- | --: | --: | --: | --: | --: | --: | --: |")
+    too_large = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in bundled_games():
+            book, program, clock = Path(scratch) / f"{name}.xlsx", load_program(name), [time.perf_counter()]
+            write_workbook(program, book)
+            clock.append(time.perf_counter())
+            cells = SavedCells(book)
+            next(by_formualizer([cells]))
+            clock.append(time.perf_counter())
+            if shutil.which("soffice"):
+                resaved_by_libreoffice([cells.data])
+                clock.append(time.perf_counter())
+            seconds = " | ".join(f"{end - start:.1f} s" for start, end in pairwise(clock))
+            formulas, columns = count_formulas(book), cells.required_area(layout.TURN_TABLE).width
+            size = f"{len(cells.data) / 1e6:.2f} MB"
+            print(
+                f"| {name} | {program.view.turns} | {columns:,} | {formulas:,} | {size} | {seconds} |",
+                flush=True,
+            )
+            too_large += [name] * (formulas > MOST_FORMULAS)
+    if too_large:
+        print(f"More than {MOST_FORMULAS:,} formulas: {', '.join(too_large)}")
+    return int(bool(too_large))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
