@@ -39,11 +39,18 @@ def negate(test: Term) -> Term:
 
 
 def both(a: Term, b: Term) -> Term:
-    if a.low or a is b or not b.high:
+    if a.low or a is b or not b.high or _implies(b, a):
         return b
     if b.low or not a.high or (a.form is f.AND and b in a.args):
         return a
     return a.pool.make(f.AND, (a, b), _TRUTH)
+
+
+def _implies(test: Term, other: Term) -> bool:
+    if test.form is not f.UNEQUAL or test.args[1] is not test.pool.zero:
+        return test.form is f.AND and other in test.args
+    value = test.args[0]
+    return value.form is f.IF and value.args[0] is other and value.args[2] is test.pool.zero
 
 
 def either(a: Term, b: Term) -> Term:
@@ -98,6 +105,14 @@ def choose(test: Term, then: Term, otherwise: Term | int) -> Term:
     return pool.make(f.IF, (test, then, otherwise), span, then.sort)
 
 
+def only_if(test: Term, value: Term) -> Term:
+    """A value that is not 0 where the test holds, and otherwise 0."""
+    chosen = choose(test, value, 0)
+    if chosen.form is f.IF and chosen.args[0] is test:
+        chosen.presence = test
+    return chosen
+
+
 def shown_if(test: Term, value: Term) -> Term:
     """The value or else the empty text, in a plain `IF` of its own."""
     empty = test.pool.empty
@@ -133,6 +148,8 @@ def compare(sign: str, a: Term, b: Term | int) -> Term:
             return over_fork(a, lambda code: compare(sign, pool.number(code), b))
         if b.low == a.low and sign in (">", "<="):
             sign = "<>" if sign == ">" else "="
+        if a.presence and b is pool.zero and sign in ("=", "<>"):
+            return a.presence if sign == "<>" else negate(a.presence)
     if sign in ("=", "<>") and a.spelling:
         words, word = a.spelling
         if b.form is f.CONSTANT or (b.spelling and b.spelling[0] is words):

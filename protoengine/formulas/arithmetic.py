@@ -253,6 +253,14 @@ def apply(name: str, sort: Sort, *args: Term) -> Term:
     return al.clamp(result, -LARGEST - 1, LARGEST + 1) if result.magnitude > _RUNAWAY else result
 
 
+def tamed(a: Term, span: Span) -> Term:
+    """For a value that is within `span` wherever it is really reached, but could be huge elsewhere.
+
+    One clamp then saves the long forms in all that is worked out from it.
+    """
+    return al.clamp(a, *span) if a.magnitude > _MOD_QUOTIENT > max(-span[0], span[1]) else a
+
+
 def overflows(a: Term) -> Term:
     """Whether a result is past `LARGEST`."""
     if a.magnitude <= LARGEST:

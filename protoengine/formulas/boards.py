@@ -52,16 +52,20 @@ def _next_square(geometry: Geometry, square: Term, direction: Term, wrapped: Ter
         pick([pool.number(offset[axis]) for offset in geometry.offsets], direction) for axis in (0, 1)
     )
     is_square = al.compare(">", square, 0)
-    before = al.add(square, -1)
-    column, row = al.add(modulo(before, width), across), al.add(floor_divide(before, width), down)
-    edges = [is_square]
-    for place, step, size in ((column, across, width), (row, down, height)):
-        edges += [al.compare(">=", place, 0)] if step.low < 0 else []
-        edges += [al.compare("<", place, size)] if step.high > 0 else []
-    found = al.choose(al.all_of(pool, edges), al.add(square, al.add(al.multiply(down, width), across)), 0)
+    step = al.add(al.multiply(down, width), across)
+    column, row = modulo(al.add(square, -1), width), floor_divide(al.add(square, -1), width)
+    blocked = [
+        al.both(al.compare("<", across, 0), al.compare("=", column, 0)),
+        al.both(al.compare(">", across, 0), al.compare("=", column, geometry.width - 1)),
+        al.both(al.compare("<", down, 0), al.compare("<=", square, width)),
+        al.both(al.compare(">", down, 0), al.compare(">", square, geometry.size - geometry.width)),
+    ]
+    inside = al.all_of(pool, map(al.negate, blocked))
+    found = al.only_if(inside if down.high < 0 else al.both(is_square, inside), al.add(square, step))
     if wrapped.high:
-        around = al.add(al.add(al.multiply(modulo(row, height), width), modulo(column, width)), 1)
-        found = al.choose(wrapped, al.choose(is_square, around, 0), found)
+        row_start = al.multiply(modulo(al.add(row, down), height), width)
+        around = al.add(al.add(row_start, modulo(al.add(column, across), width)), 1)
+        found = al.choose(wrapped, al.only_if(is_square, around), found)
     return found.narrowed(0, geometry.size) if square.high <= geometry.size else found
 
 
@@ -96,7 +100,9 @@ def regions(machine: Machine, node: n.Regions) -> None:
             labels = call(template, *args, span=labels.span, sort=Sort.TEXT).called(f"regions from {index}")
 
     def label(index: int) -> Term:
-        found = call("VALUE(MID({0},{1},{2}))", labels, (index - 1) * width + 2, width - 1, span=(1, index))
+        found = call(
+            "VALUE(MID({0},{1},{2}))", labels, (index - 1) * width + 2, width - 1, span=(1, max(index, 2))
+        )
         return al.choose(tests[index - 1], found, 0).called(f"region of {index}")
 
     machine.memory[node.labels] = Contents(pool, node.labels, label)

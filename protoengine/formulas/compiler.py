@@ -1,5 +1,6 @@
 """From a program to the formulas of a workbook."""
 
+import gc
 from collections import Counter
 
 from protoengine.errors import InputError
@@ -22,7 +23,9 @@ _ADVICE = "Make its boards smaller or lower the `max` of its lists. `run`, `play
 def compile_plan(program: Program, names: Names, turns: int) -> Plan:
     """The formulas for turns 0 to `turns`. Raises `InputError` if the game is too big for a sheet."""
     _check_size(program)
-    pool = Pool()
+    pool, was_collecting = Pool(), gc.isenabled()
+    # No term is garbage until the end, and looking for some would take a quarter of the time.
+    gc.disable()
     try:
         return _compile(pool, program, names, turns)
     except TooBig:
@@ -30,6 +33,9 @@ def compile_plan(program: Program, names: Names, turns: int) -> Plan:
         raise _too_big(
             program, f"'{where}' takes too many formulas when it is written out for every member"
         ) from None
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _too_big(program: Program, reason: str) -> InputError:

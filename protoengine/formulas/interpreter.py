@@ -33,7 +33,7 @@ def _operation(machine: Machine, node: n.Op) -> Term:
         return first if first.low else al.either(first, machine.value_if(al.negate(first), node.args[1]))
     sort = sort_of(node.type)
     if name == "recode" and first.sort is sort:
-        return first
+        return arithmetic.tamed(first, node.type.span)
     result = arithmetic.apply(name, sort, first, *map(machine.value, node.args[1:]))
     if node.overflow:
         machine.fault_if(arithmetic.overflows(result), node.overflow)
@@ -77,7 +77,8 @@ def _find(machine: Machine, node: n.Find) -> Term:
     if entries[0].sort is Sort.DECIMAL:
         entries = [arithmetic.millionths(entry) for entry in entries]
     machine.pool.spend(len(entries) // 16)
-    return al.choose(al.compare("<>", value, 0), position_of(value, entries), 0)
+    sought = value.args[1] if value.presence and value.args[2] is machine.pool.zero else value
+    return al.choose(al.compare("<>", value, 0), position_of(sought, entries), 0)
 
 
 def _neighbor(machine: Machine, node: n.Neighbor) -> Term:
@@ -107,7 +108,9 @@ EXPRESSIONS: dict[type[n.Expr], Callable[[Machine, Any], Term]] = {
 
 def _store(machine: Machine, node: n.Store) -> None:
     index, value = machine.value(node.index), machine.value(node.value)
-    machine.memory[node.array] = machine.memory[node.array].stored(index, value)
+    machine.memory[node.array] = machine.memory[node.array].stored(
+        index, arithmetic.tamed(value, node.array.span)
+    )
 
 
 def _add(machine: Machine, node: n.Add) -> None:

@@ -102,14 +102,19 @@ class Layout:
             if term in self.places:
                 continue
             if term.home is Home.SETUP and term in from_elsewhere:
-                has_cell = length > _LONGEST_FROM_SETUP or any(arg.form is f.RANGE for arg in term.args)
+                has_cell = length > _LONGEST_FROM_SETUP or _searches(term)
             else:
                 repeatable = _REPEATABLE if is_single else _REPEATABLE_IN_LOOPS
-                has_cell = term.pinned or (length * (uses[term] - 1) > repeatable and length > _REPEATABLE)
+                is_long = length * (uses[term] - 1) > repeatable and length > _REPEATABLE
+                has_cell = term.pinned or is_long or (uses[term] > 2 and _searches(term))
             if has_cell:
                 self._give_cell(term)
             else:
                 lengths[term], depths[term] = length, depth
+
+
+def _searches(term: Term) -> bool:
+    return any(arg.form is f.RANGE for arg in term.args)
 
 
 def _leaf_length(term: Term) -> int:

@@ -5,20 +5,22 @@ from __future__ import annotations
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
+from itertools import groupby
 from typing import NamedTuple, Self
 
 from protoengine.formulas import algebra as al
 from protoengine.formulas import forms as f
+from protoengine.formulas.arithmetic import tamed
 from protoengine.formulas.chance import Dice
 from protoengine.formulas.memory import Memory
 from protoengine.formulas.repeats import Signatures
-from protoengine.formulas.terms import MOST_STEPS, Origin, Term, TooBig
+from protoengine.formulas.terms import Origin, Term, TooBig
 from protoengine.formulas.words import Words
 from protoengine.ir import nodes as n
 from protoengine.ir.storage import Local
 
-#: Members that constants rule out cost little, so nested loops are refused at sight only far past the limit.
-_HOPELESS = 20 * MOST_STEPS
+#: A loop is refused at once if this many members show that it would take this many times the allowance.
+_SAMPLE, _HOPELESS = 4, 4
 
 
 class Hazard(NamedTuple):
@@ -63,7 +65,8 @@ class Machine(ABC):
         return other
 
     def bind(self, node: n.Bind) -> None:
-        self.locals[node.local] = self.value(node.value).called(node.local.name)
+        value = tamed(self.value(node.value), node.local.span)
+        self.locals[node.local] = value.called(node.local.name)
 
     def value_if(self, test: Term, node: n.Expr) -> Term:
         self.path.append(test)
@@ -85,9 +88,10 @@ class Machine(ABC):
             outer = self.path, self.hazards
             self.path, self.hazards = [], []
             result = work()
+            runs = groupby(self.hazards, lambda hazard: signature.faults.index(hazard.fault))
             self._results[key] = (
                 result,
-                [(test, signature.faults.index(fault)) for test, fault in self.hazards],
+                [(al.any_of(self.pool, [test for test, _ in run]), at) for at, run in runs],
             )
             self.path, self.hazards = outer
         result, hazards = self._results[key]
@@ -131,10 +135,14 @@ class Machine(ABC):
         count = count or self.value(loop.count)
         hazards = len(self.hazards)
         most = min(count.high, loop.index.span[1])
-        if origin.repeats * most > _HOPELESS:
-            raise TooBig
+        load = 0.0
         for index in range(1, most + 1):
             pool.spend(1)
+            # The first member also pays for what they all share, so the next few are the sample.
+            if index == 2:
+                load = pool.load
+            elif index == 2 + _SAMPLE and (pool.load - load) * most > _SAMPLE * _HOPELESS:
+                raise TooBig
             pool.origin = Origin(
                 origin.band,
                 origin.subject,

@@ -6,11 +6,11 @@ for, so that one write at an unknown index, followed by one read, does not take 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from protoengine.formulas import algebra as al
-from protoengine.formulas.ranges import first_case, pick
+from protoengine.formulas.ranges import first_case, pick, pick_by_fork
 from protoengine.formulas.terms import Pool, Term, has_cells
 from protoengine.ir.storage import Array
 
@@ -54,11 +54,11 @@ class Contents:
         if index.is_constant or size == 1:
             return self.at(min(max(index.low, 1), size))
         if index not in self._loaded:
+            is_laid_out = bool(self._entries) and has_cells(self._entries)
+            is_worth_it = self.depth > _MOST_OVERLAID or self.depth * max(2, self.pool.origin.repeats) > size
             if al.is_fork(index):
-                found = al.over_fork(index, lambda at: self.at(min(max(at, 1), size)))
-            elif 2 * self.depth > min(size, 2 * _MOST_OVERLAID) or (
-                self._entries and has_cells(self._entries)
-            ):
+                found = pick_by_fork(index, size, self.at)
+            elif is_laid_out or is_worth_it:
                 found = pick(self.entries(), index)
             else:
                 found = self._look_through(index)
@@ -191,8 +191,11 @@ class Memory:
     def copy(self) -> Memory:
         return Memory(self.initial, dict(self.written))
 
-    def merge(self, test: Term, then: Memory) -> None:
+    def changed_from(self, before: Memory) -> list[Array]:
+        return [array for array, contents in self.written.items() if contents is not before[array]]
+
+    def merge(self, test: Term, then: Memory, arrays: Iterable[Array] | None = None) -> None:
         """Takes on what `then` holds, where the test holds."""
-        for array in {**self.written, **then.written}:
+        for array in {**self.written, **then.written} if arrays is None else arrays:
             if then[array] is not self[array]:
                 self[array] = _merged(test, then[array], self[array])

@@ -215,10 +215,14 @@ def play_move(program: Program, names: Names, machine: Machine, turn: Term) -> M
         for tried in attempts
         if tried is not usual
     }
-    machine.memory = usual.machine.memory
+    before, machine.memory = machine.memory, usual.machine.memory
+    changed = machine.memory.changed_from(before)
     for tried in reversed(attempts):
         if tried is not usual:
-            machine.memory.merge(is_chosen[tried.action], tried.machine.memory)
+            after = tried.machine.memory
+            machine.memory.merge(
+                is_chosen[tried.action], after, dict.fromkeys(changed + after.changed_from(before))
+            )
     is_chosen[usual.action] = al.negate(al.any_of(pool, is_chosen.values())).called(
         f"{usual.action.name} is played"
     )

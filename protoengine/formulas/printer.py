@@ -18,6 +18,7 @@ from protoengine.formulas.slots import Rows, Slot
 from protoengine.formulas.terms import Home, Sort, Term
 from protoengine.ir.types import DECIMAL, LARGEST
 
+_LISTS = {f.AND: "AND", f.OR: "OR", f.MIN: "MIN", f.MAX: "MAX"}
 _SHEETS = {Home.SETUP: SETUP_SHEET, Home.VIEW: VIEW_SHEET}
 #: Excel takes 255 characters between quotes, and counts some characters twice.
 _TEXT_PARTS = re.compile(r"[\x00-\x1f\x7f]|[^\x00-\x1f\x7f]{1,127}")
@@ -70,8 +71,8 @@ class Printer:
             return self._leaf(term)
         if shape is f.RANGE:
             return self._range(term), f.ATOM
-        if shape is f.AND or shape is f.OR:
-            return f"{'AND' if shape is f.AND else 'OR'}({self._alike(term)})", f.ATOM
+        if shape in _LISTS:
+            return f"{_LISTS[shape]}({self._alike(term)})", f.ATOM
         if shape is f.NOT and not (args[0].form.logical and args[0] not in self._layout.places):
             return self._operand(args[0], f.JOINING) + "=0", f.COMPARISON
         if shape.template == "{0}":
@@ -83,9 +84,10 @@ class Printer:
         return "".join(parts) + shape.tail, shape.strength
 
     def _alike(self, term: Term) -> str:
-        """The operands of nested `AND`s or `OR`s, as one list."""
+        """The operands of nested calls of one function, as one list."""
+        write = self._test if term.form.logical else self.value
         return ",".join(
-            self._alike(arg) if arg.form is term.form and arg not in self._layout.places else self._test(arg)
+            self._alike(arg) if arg.form is term.form and arg not in self._layout.places else write(arg)
             for arg in term.args
         )
 

@@ -7,12 +7,13 @@ from itertools import accumulate, pairwise
 from protoengine.formulas import algebra as al
 from protoengine.formulas import forms as f
 from protoengine.formulas.terms import Sort, Term, call, cells, hull
-from protoengine.formulas.vectors import Misfits, Vector, vectorize
+from protoengine.formulas.vectors import MOST_MISFITS, Misfits, Vector, vectorize
 from protoengine.ir.types import Span
 
 #: Up to this many terms are written out in one formula.
 FEW = 8
 _FEW_TO_CHOOSE = 3
+_INDEX = f.form("INDEX({0},{1})")
 #: Up to this many, a fold that is made only once shows each member in a column.
 _MOST_TO_SHOW = 32
 #: Up to this many columns are spent on the scores of a search for the best member.
@@ -27,7 +28,7 @@ def pick(terms: Sequence[Term], position: Term, *, as_list: bool = False) -> Ter
     count = len(terms)
     position.pool.spend(count // 16)
     if al.is_fork(position) and not as_list:
-        return al.over_fork(position, lambda at: terms[min(max(at, 1), count) - 1])
+        return pick_by_fork(position, count, lambda at: terms[at - 1])
     first, last = min(max(position.low, 1), count), max(min(position.high, count), 1)
     reachable = terms[first - 1 : last]
     if all(term is reachable[0] for term in reachable):
@@ -45,11 +46,27 @@ def pick(terms: Sequence[Term], position: Term, *, as_list: bool = False) -> Ter
         if reachable[0].sort is Sort.WHOLE and all(b.low == a.low + 1 for a, b in pairwise(reachable)):
             return al.add(position, reachable[0].low - first)
         terms, position = reachable, al.add(position, 1 - first)
-    return call("INDEX({0},{1})", cells(terms), position, span=hull(reachable), sort=terms[0].sort)
+    return call(_INDEX.template, cells(terms), position, span=hull(reachable), sort=terms[0].sort)
+
+
+def pick_by_fork(position: Term, count: int, term_at: Callable[[int], Term]) -> Term:
+    """For a position that `is_fork`. A branch that is outside the list is never really taken."""
+    if position.is_constant:
+        return term_at(min(max(position.low, 1), count))
+    test, *branches = position.args
+    inside = [branch for branch in branches if branch.high >= 1 and branch.low <= count] or branches
+    return al.choose(test, pick_by_fork(inside[0], count, term_at), pick_by_fork(inside[-1], count, term_at))
 
 
 def pick_or_nothing(terms: Sequence[Term], position: Term) -> Term:
-    return al.choose(al.compare(">", position, 0), pick(terms, position), al.nothing_like(terms[0]))
+    """As `pick`, for a position that is in the list or 0."""
+    found, nothing = pick(terms, position), al.nothing_like(terms[0])
+    words, held = found.spelling or (None, found)
+    if held.form is _INDEX and held.args[1] is al.greatest(position, 1):
+        args = held.args[0], position, al.nothing_like(held)
+        held = call("IF({1}=0,{2},INDEX({0},{1}))", *args, span=hull([held, args[2]]), sort=held.sort)
+        return words.code(held) if words else held
+    return al.choose(al.compare(">", position, 0), found, nothing)
 
 
 def first_case(cases: Sequence[tuple[Term, Term]], otherwise: Term) -> Term:
@@ -78,15 +95,10 @@ def look_up(key: Term, keys: Sequence[Term], values: Sequence[Term], otherwise: 
         return first_case(
             [(al.compare("=", one, key), value) for one, value in zip(keys, values, strict=True)], otherwise
         )
+    found = cells(values)
     template = "IFERROR(INDEX({2},MATCH({0},{1},0)),{3})"
     return call(
-        template,
-        key,
-        cells(keys),
-        cells(values),
-        otherwise,
-        span=hull([*values, otherwise]),
-        sort=otherwise.sort,
+        template, key, cells(keys), found, otherwise, span=hull([found, otherwise]), sort=otherwise.sort
     )
 
 
@@ -98,14 +110,15 @@ def running_counts(tests: Sequence[Term]) -> list[Term]:
 def total(terms: Sequence[Term], since: int) -> Term:
     """The sum of whole numbers. For `since`, here and below, see `vectorize`."""
     span = sum(term.low for term in terms), sum(term.high for term in terms)
-    constant = sum(term.low for term in terms if term.is_constant)
-    varying = [term for term in terms if not term.is_constant]
-    if not varying:
-        return terms[0].pool.number(constant)
-    # Constants are kept if they are few, so that the ranges are the same as those of other folds.
-    if len(varying) > max(FEW, len(terms) - FEW):
-        varying, constant = list(terms), 0
-    return al.add(_combine("SUM", al.add, varying, since), constant).narrowed(*span)
+    places = [at for at, term in enumerate(terms) if not term.is_constant]
+    if not places:
+        return terms[0].pool.number(span[0])
+    # A constant among the rest is kept if there are hardly any, so that the ranges have no gaps.
+    kept = terms[places[0] : places[-1] + 1]
+    if len(kept) - len(places) > MOST_MISFITS:
+        kept = [terms[at] for at in places]
+    constant = span[0] - sum(term.low for term in kept)
+    return al.add(_combine("SUM", al.add, kept, since), constant).narrowed(*span)
 
 
 def extreme(function: str, terms: Sequence[Term], since: int, *, shown: bool = False) -> Term:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from protoengine.formulas.words import Vocabulary
 
 MOST_TERMS = 600_000
-MOST_STEPS = 5_000_000
+MOST_STEPS = 3_000_000
 #: Past a sheet's width, less the column of labels.
 LONGEST_RANGE = 16_383
 #: A longer text is joined from parts, which can be given cells of their own.
@@ -67,6 +67,7 @@ class Term:
         "origin",
         "pinned",
         "pool",
+        "presence",
         "sort",
         "spelling",
     )
@@ -86,6 +87,8 @@ class Term:
         self.name = ""
         #: Whether it has a column even if it is short and used once.
         self.pinned = False
+        #: A simpler test for whether it is not 0, if one is known.
+        self.presence: Term | None = None
         #: For the code of a word that a cell holds: its vocabulary, and that word.
         self.spelling: tuple[Vocabulary, Term] | None = None
 
@@ -133,6 +136,11 @@ class Pool:
         self.steps += steps
         if self.steps > self.most_steps:
             raise TooBig
+
+    @property
+    def load(self) -> float:
+        """The share of its allowance that has been used."""
+        return self.steps / MOST_STEPS + len(self.terms) / MOST_TERMS
 
     def number(self, code: int, sort: Sort = Sort.WHOLE) -> Term:
         key = code if sort is Sort.WHOLE else (code, sort)
@@ -190,14 +198,15 @@ def call(template: str, first: Term, *rest: Term | int, span: Span, sort: Sort =
 
 
 def hull(terms: Sequence[Term]) -> Span:
-    return min(term.low for term in terms), max(term.high for term in terms)
+    return min([term.low for term in terms]), max([term.high for term in terms])
 
 
 def cells(terms: Sequence[Term]) -> Term:
     """The terms as a range: they will be laid out side by side."""
     if len(terms) > LONGEST_RANGE:
         raise TooBig
-    return terms[0].pool.make(RANGE, tuple(terms), hull(terms), terms[0].sort)
+    pool, args = terms[0].pool, tuple(terms)
+    return pool.terms.get((RANGE, args)) or pool.make(RANGE, args, hull(terms), terms[0].sort)
 
 
 def has_cells(terms: Sequence[Term]) -> bool:

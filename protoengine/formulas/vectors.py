@@ -31,7 +31,7 @@ _ELEMENTWISE = {
 }
 _LONGEST_TEMPLATE = 600
 _DEEPEST = 10
-_MOST_MISFITS = 2
+MOST_MISFITS = 2
 #: With fewer folds than this to share it, a new range would take more columns than it saves.
 _WORTH_SHARING = 4
 
@@ -116,7 +116,7 @@ def _vector(lanes: Lanes, since: int, depth: int) -> Vector | None:
 
 def _elementwise(lanes: Lanes, since: int, depth: int) -> Vector | None:
     shape, count = Counter(lane.form for lane in lanes).most_common(1)[0]
-    if shape not in _ELEMENTWISE or depth > _DEEPEST or len(lanes) - count > _MOST_MISFITS:
+    if shape not in _ELEMENTWISE or depth > _DEEPEST or len(lanes) - count > MOST_MISFITS:
         return None
     if count < len(lanes):
         raise Misfits([position for position, lane in enumerate(lanes) if lane.form is not shape])

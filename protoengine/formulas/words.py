@@ -57,7 +57,7 @@ class Vocabulary:
             code = call("IFERROR(MATCH({0},{1},0),0)", word, listed, span=span)
         else:
             numbers = cells([self.pool.number(code) for code in range(1, len(self.words))])
-            code = call("SUMPRODUCT(MAX(({1}={0})*{2}))", word, listed, numbers, span=span)
+            code = call("SUMPRODUCT(({1}={0})*{2})", word, listed, numbers, span=span)
         code.spelling = self, word
         return code
 
