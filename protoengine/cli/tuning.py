@@ -27,25 +27,26 @@ def pull(
     prefer: Prefer = None,
 ) -> None:
     """Write a workbook's tuned settings, tables and boards back into the rules file."""
-    from protoengine.loading import bundled_games
+    from protoengine.loading import bundled_games, is_workbook, rules_path
     from protoengine.tuning.pull import plan_pull
     from protoengine.workbook.reader import read_workbook
 
-    if rules.suffix.lower() == ".xlsx":
+    if is_workbook(rules):
         raise InputError(f"{rules} is a workbook; give the workbook first, then the rules file to write to")
-    if not rules.is_file() and str(rules) in bundled_games():
+    path = rules_path(rules)
+    if not rules.is_file() and path == bundled_games().get(str(rules).casefold()):
         raise InputError(
             f"{rules} is a bundled game, which cannot be changed. "
             f"Make your own copy with `protoengine new my_game --from {rules}`, and pull into that."
         )
-    planned = plan_pull(read_workbook(book), rules, prefer)
+    planned = plan_pull(read_workbook(book), path, prefer)
     for change in planned.changes:
         for line in change.diff:
             typer.secho(line, fg=_COLORS.get(line[0]))
     for lost in planned.lost:
         print(f"Left in the workbook only: {lost}")
     if not planned.changes:
-        print(f"Nothing to write to {rules}.")
+        print(f"Nothing to write to {path}.")
         return
     # A script cannot be asked, and has said what it wants by running the command.
     asks = not yes and sys.stdin is not None and sys.stdin.isatty()

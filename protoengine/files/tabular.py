@@ -10,6 +10,7 @@ from protoengine import limits
 from protoengine.errors import InputError
 from protoengine.files.cells import cleaned, header_key, is_ambiguous
 from protoengine.files.grids import Grid, RawRow, SplitError, Uncalculated, grids_of
+from protoengine.ir.types import NUMBER
 
 UNPACKED_BYTES = 100_000_000
 #: The header has to be among this many rows, not counting empty ones.
@@ -50,7 +51,7 @@ def read_table(name: str, data: bytes, *, sheet: str = "", known: Collection[str
     """The table whose header has the most of the `known` names. Columns with no header are left out."""
     if len(data) > limits.TABLE_FILE_BYTES:
         raise InputError(f"{name} has {len(data):,} bytes, and the limit is {limits.TABLE_FILE_BYTES:,}")
-    heading, stream = stream_table(name, io.BytesIO(data), sheet=sheet, known=known)
+    heading, stream = stream_table(name, io.BytesIO(data), sheet=sheet, known=known, uses_all=True)
     rows = list(islice(stream, limits.TABLE_ROWS + 1))
     if len(rows) > limits.TABLE_ROWS:
         raise InputError(f"{name} has more than {limits.TABLE_ROWS:,} rows, which is the limit for a table")
@@ -63,11 +64,13 @@ def stream_table(
     *,
     sheet: str = "",
     known: Collection[str] = (),
+    uses_all: bool = False,
     unpacked_limit: int = UNPACKED_BYTES,
 ) -> tuple[Heading, Iterator[Row]]:
+    """Anything may be in a column that is not `known`, unless the caller `uses_all` of them."""
     keys = {header_key(column) for column in known}
     heading = _find_heading(name, _candidates(name, grids_of(name, stream, unpacked_limit), sheet), keys)
-    used = [index for index, column in enumerate(heading.names) if not keys or header_key(column) in keys]
+    used = [index for index, column in enumerate(heading.names) if uses_all or header_key(column) in keys]
     seen = set()
     for column in (heading.names[index] for index in used):
         if header_key(column) in seen:
@@ -98,7 +101,8 @@ def _find_heading(name: str, grids: list[Grid], keys: set[str]) -> Heading:
             continue
         line, cells = max(top, key=lambda row: fit(row[1])[0])
         if not fit(cells)[0]:
-            line, cells = next((row for row in top if fit(row[1])[1] > 1), top[0])
+            wordy = [row for row in top if not any(NUMBER.fullmatch(cleaned(cell)) for cell in row[1])]
+            line, cells = max(wordy or top[:1], key=lambda row: fit(row[1]))
         positions = [position for position, cell in enumerate(cells) if header_key(cell)]
         names = [" ".join(cleaned(cells[position]).split()) for position in positions]
         found.append((fit(cells), Heading(grid, line, names, positions, len(cells))))
@@ -107,10 +111,12 @@ def _find_heading(name: str, grids: list[Grid], keys: set[str]) -> Heading:
             next((row for row in grid.rows() if "".join(row[1]).strip()), None)  # It may say why.
         raise InputError(f"{name} is empty; it needs a row of column names")
     (matches, _), best = max(found, key=lambda pair: pair[0])
-    rivals = [heading.grid.sheet for (count, _), heading in found if count == matches]
-    if best.grid.sheet and matches and len(rivals) > 1:
+    rivals = [
+        heading.grid.sheet for (count, width), heading in found if count == matches and (count or width > 1)
+    ]
+    if best.grid.sheet and len(rivals) > 1:
         raise InputError(
-            f"{name} has these columns on more than one sheet ({', '.join(rivals)}); "
+            f"{name} has such a table on more than one sheet ({', '.join(rivals)}); "
             "hide or remove those that should not be read"
         )
     return best

@@ -42,12 +42,13 @@ class Judge:
         return self.conflict(name, story, workbook, rules)
 
     def conflict(self, name: str, story: str, workbook: T, rules: T) -> T:
-        if name.casefold() not in self._settled:
-            if self._prefer is None:
-                self._conflicts.append(f"{name} {story}")
-            elif self._prefer == Side.RULES:
-                self.lost.append(f"the workbook's change to {name}")
-        return workbook if self._prefer == Side.WORKBOOK else rules
+        if name.casefold() in self._settled or self._prefer == Side.WORKBOOK:
+            return workbook
+        if self._prefer == Side.RULES:
+            self.lost.append(f"the workbook's change to {name}")
+        else:
+            self._conflicts.append(f"{name} {story}")
+        return rules
 
     def stop_at_conflicts(self, book: str, rules: str) -> None:
         if not self._conflicts:

@@ -13,6 +13,7 @@ from protoengine.files.changes import changed_cells
 from protoengine.ir.inputs import Source, Tuning
 from protoengine.ir.program import WAIT, Program
 from protoengine.language import compile_rules
+from protoengine.tuning.drawings import starts_as
 from protoengine.tuning.judge import Side
 from protoengine.tuning.threeway import Merge, compile_tuned, three_way
 from protoengine.workbook.reader import SavedBook
@@ -62,8 +63,10 @@ def carry_over(
     entries, lost_moves = _playable(saved.entries, program)
     repainted = [
         f"the painted board {board.name}"
-        for board, rows in merge.boards.items()
-        if board.name.casefold() in given and saved.tuning.boards != saved.built_tuning.boards
+        for board in program.boards
+        if board.name in boards
+        and board.name in carried.boards
+        and not starts_as(board, list(carried.boards[board.name]))
     ]
     kept = [phrase for name, phrase in _phrases(merge).items() if name.casefold() not in given]
     return Carried(program, saved.seed, entries, kept, merge.lost + repainted + lost_moves)

@@ -14,6 +14,7 @@ from protoengine.files.changes import table_rows
 from protoengine.files.tabular import Tabular, read_table
 from protoengine.ir.inputs import Source, Table
 from protoengine.ir.program import Program
+from protoengine.ir.types import DECIMAL, WHOLE
 from protoengine.language import compile_rules, read_source
 from protoengine.tuning.csv_edits import edited_csv
 from protoengine.tuning.judge import Side
@@ -77,7 +78,9 @@ def _edited(source: Source, merge: Merge, tuned: Program) -> Source:
             files[table.file] = edit(files[table.file], found, table, rows)
     try:
         edited = replace(source, text=edited_rules(source.text, merge), files=files)
-        found_values = _values(compile_rules(edited))
+        compiled = compile_rules(edited)
+        _keep_decimal_columns(tuned, compiled)
+        found_values = _values(compiled)
         wrong = [name for name, value in _values(tuned).items() if found_values.get(name) != value]
         reason = f"it would also change, or fail to change, {', '.join(wrong)}" if wrong else ""
     except RulesError as error:
@@ -90,6 +93,18 @@ def _edited(source: Source, merge: Merge, tuned: Program) -> Source:
             "If a value is shared with & and *, write it out in each place and pull again."
         )
     return edited
+
+
+def _keep_decimal_columns(tuned: Program, edited: Program) -> None:
+    """In a table's own file, only a fraction makes a column decimal."""
+    for table, after in zip(tuned.tables, edited.tables, strict=True):
+        for column, now in zip(table.columns, after.columns, strict=False):
+            if table.file and (column.type, now.type) == (DECIMAL, WHOLE):
+                raise InputError(
+                    f"Nothing was written: with no fraction left in {table.file}, {column.name} would "
+                    f"take only whole numbers. List the columns of {table.name} under 'columns', "
+                    f"with '{column.name}: 0.0'."
+                )
 
 
 def _values(program: Program) -> dict[str, object]:

@@ -176,7 +176,8 @@ def _flow_row_edit(file: YamlText, table: Table, rows: list[MergedRow], flow: No
         comments += file.comments(*spans[gone], list(nodes[gone]))
     indent = " " * file.column(nodes[0][0])
     text += "".join(f" {comment}{file.newline}{indent}" for comment in comments)
-    return Edit(spans[0][0], spans[-1][1], text)
+    last_comma = None if rows else re.compile(r"\s*,").match(file.text, spans[-1][1])
+    return Edit(spans[0][0], last_comma.end() if last_comma else spans[-1][1], text)
 
 
 def _board_edits(file: YamlText, board: Board, drawing: list[str]) -> list[Edit]:
