@@ -88,7 +88,7 @@ def start_game(name: str, model: Source | None) -> tuple[Path, Path]:
 
 
 def launcher(platform: str, python: str, rules_suffix: str) -> tuple[str, str]:
-    """A suffix and a script. The script finds the rules by its own name, so that name is never in a command."""
+    """A suffix and a script, which finds the rules by its own name so that no command has to hold it."""
     if platform == "win32":
         command = f'"{python.replace("%", "%%")}" -m protoengine play "%~dpn0{rules_suffix}"'
         return ".bat", f"@echo off\r\nchcp 65001 >nul\r\n{command}\r\nif errorlevel 1 pause\r\n"

@@ -9,9 +9,13 @@ from protoengine.ir.storage import Array, List
 AnyNode = TypeVar("AnyNode", bound=n.Node)
 
 
+def _field_names(node: n.Node) -> tuple[str, ...]:
+    return node.__match_args__
+
+
 def children(node: n.Node) -> Iterator[n.Node]:
     """The nodes directly inside one, in the order in which they are worked out."""
-    for name in node.__match_args__:
+    for name in _field_names(node):
         value = getattr(node, name)
         if isinstance(value, n.Node):
             yield value
@@ -31,7 +35,7 @@ def walk(*roots: n.Node) -> Iterator[n.Node]:
 def map_children(node: AnyNode, change: Callable[[Any], n.Node]) -> AnyNode:
     """A copy of the node with `change` applied to each child."""
     values = []
-    for name in node.__match_args__:
+    for name in _field_names(node):
         value = getattr(node, name)
         if isinstance(value, n.Node):
             value = change(value)

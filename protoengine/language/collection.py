@@ -28,6 +28,8 @@ class Collection(n.Node):
     flattened: bool = False
     #: It stands for one value or `nothing`, so its member and clauses need no loop.
     is_single: bool = False
+    #: Its first member, where that is known without looping.
+    head: n.Expr | None = None
 
     @property
     def index(self) -> n.Ref:
@@ -50,6 +52,7 @@ class Collection(n.Node):
             probe=None,
             test=None,
             is_single=False,
+            head=None,
         )
 
     def mapped(self, member: "n.Expr | Collection", distinct: bool = False) -> "Collection":

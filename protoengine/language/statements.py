@@ -41,8 +41,9 @@ def _assign(node: Syntax, scope: Scope) -> list[n.Stmt]:
             f"'{target.text}' is not "
             "one; use += or -=, or write 'one_by_one' in place of 'for'",
         )
-    index = b.hold(entry.index, "index", steps)
+    index = entry.index
     if operator:
+        index = b.hold(index, "index", steps)
         given = arithmetic.binary(operator, b.load(array, index), given, node, scope)
     given = convert(given, array.type, source, scope)
     if array is scope.game.player:

@@ -288,5 +288,5 @@ def _regions(call: Syntax, args: list[Syntax], scope: Scope) -> Result:
     test = b.all_of([b.is_something(rest.probe), b.compare("eq", b.load(labels, rest.probe), heads.index)])
     inside = rest.with_clauses(b.compare("eq", b.load(labels, rest.index), heads.index))
     heads = heads.with_clauses(b.compare("eq", b.load(labels, heads.index), heads.index))
-    region = replace(inside, probe=rest.probe, test=test)
+    region = replace(inside, probe=rest.probe, test=test, head=b.recode(heads.index, type_))
     return heads.mapped(region, distinct=True).preceded_by([*among.prelude, found])

@@ -85,7 +85,7 @@ def without_repeats(among: Collection, at: Placed, scope: Scope) -> Collection:
 def _first(call: Syntax, args: list[Syntax], scope: Scope) -> Result:
     among = collection(args[0], scope)
     if len(args) == 1:
-        return among.fold("first", among.value)
+        return b.after(among.prelude, among.head) if among.head else among.fold("first", among.value)
     prelude: list[n.Binding] = []
     wanted = b.hold(value(args[1], scope, WHOLE), "how many", prelude)
     return among.with_clauses(b.compare("lt", earlier(among, call, scope).size(), wanted)).preceded_by(
