@@ -5,13 +5,14 @@ from protoengine.formulas import ranges
 from protoengine.formulas.arithmetic import from_code, millionths, overflows
 from protoengine.formulas.machine import Machine
 from protoengine.formulas.terms import Term
+from protoengine.formulas.vectors import MOST_MISFITS
 from protoengine.formulas.words import sort_of
 from protoengine.ir import nodes as n
 from protoengine.ir.types import LARGEST
 
 
 def fold(machine: Machine, node: n.Fold) -> Term:
-    pool, since, sort = machine.pool, len(machine.pool.terms), sort_of(node.type)
+    pool, sort = machine.pool, sort_of(node.type)
     tests: dict[int, Term] = {}
     values: dict[int, Term] = {}
     keys: dict[int, Term] = {}
@@ -21,25 +22,29 @@ def fold(machine: Machine, node: n.Fold) -> Term:
             keys[index] = machine.value(node.key)
     if not tests:
         return pool.number(0, sort)
+    # A member that a constant rules out, as where it meets itself, still has its place in the ranges.
+    indexes = range(min(tests), max(tests) + 1)
+    if len(indexes) - len(tests) <= MOST_MISFITS:
+        tests = {index: tests.get(index, pool.zero) for index in indexes}
+        values = {index: values.get(index, values[indexes[0]]) for index in indexes}
+        keys = {index: keys.get(index, keys[indexes[0]]) for index in indexes if keys}
     if node.kind == "any":
-        return ranges.any_holds([al.both(tests[index], values[index]) for index in tests], since)
+        return ranges.any_holds([al.both(tests[index], values[index]) for index in tests])
     if node.kind == "sum":
         terms = [al.choose(tests[index], millionths(values[index]), 0) for index in tests]
         if node.overflow and sum(term.magnitude for term in terms) > LARGEST:
-            machine.fault_if(
-                overflows(ranges.total([al.absolute(term) for term in terms], since)), node.overflow
-            )
-        return from_code(ranges.total(terms, since), sort)
+            machine.fault_if(overflows(ranges.total([al.absolute(term) for term in terms])), node.overflow)
+        return from_code(ranges.total(terms), sort)
     if node.kind in ("min", "max"):
         scores, absent = _scores(tests, values, highest=node.kind == "max")
-        found = ranges.extreme(node.kind.upper(), scores, since)
+        found = ranges.extreme(node.kind.upper(), scores)
         return from_code(
             al.choose(al.compare("=", found, absent), pool.zero, found) if absent else found, sort
         )
     if node.kind == "first":
-        position = ranges.first_holding(list(tests.values()), since)
+        position = ranges.first_holding(list(tests.values()))
     else:
-        position = _best(tests, keys, since)
+        position = _best(tests, keys)
     return _value_at(machine, node, values, position)
 
 
@@ -52,16 +57,16 @@ def _scores(tests: dict[int, Term], values: dict[int, Term], *, highest: bool) -
     return [al.choose(test, code, absent) for test, code in zip(tests.values(), codes, strict=True)], absent
 
 
-def _best(tests: dict[int, Term], keys: dict[int, Term], since: int) -> Term:
+def _best(tests: dict[int, Term], keys: dict[int, Term]) -> Term:
     scores, absent = _scores(tests, keys, highest=True)
     pool = scores[0].pool
     if len(scores) * pool.origin.repeats > ranges.MOST_SCORES:
-        top = ranges.extreme("MAX", scores, since)
-        position = ranges.first_holding([al.compare("=", score, top) for score in scores], since, apart=True)
+        top = ranges.extreme("MAX", scores)
+        position = ranges.first_holding([al.compare("=", score, top) for score in scores], apart=True)
     else:
         for score in scores:
             score.called("score")
-        top = ranges.extreme("MAX", scores, since, shown=True)
+        top = ranges.extreme("MAX", scores, shown=True)
         position = ranges.position_of(top, scores)
     return al.choose(al.compare("=", top, absent), pool.zero, position)
 

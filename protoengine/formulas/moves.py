@@ -84,6 +84,9 @@ class Attempt:
         machine.path.append(al.negate(test))
         reason = machine.sentence(need.refusal)
         machine.path.pop()
+        if not any(isinstance(part, str) and part for part in need.refusal.parts):
+            # A table's text may be empty, and the empty text means that a move is accepted.
+            reason = al.choose(al.compare("=", reason, machine.pool.empty), machine.pool.text(" "), reason)
         self.refuse_unless(test, reason)
 
 

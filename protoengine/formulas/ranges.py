@@ -84,7 +84,7 @@ def position_of(value: Term, terms: Sequence[Term]) -> Term:
             [(al.compare("=", term, value), pool.number(at)) for at, term in enumerate(terms, 1)], pool.zero
         )
     spelling = next((term.spelling for term in terms if term.spelling), None)
-    if spelling and spelling[0].can_match and all(map(spelling[0].covers, (value, *terms))):
+    if spelling and all(map(spelling[0].covers, (value, *terms))):
         value, terms = spelling[0].word(value), [spelling[0].word(term) for term in terms]
     return call("IFERROR(MATCH({0},{1},0),0)", value, cells(terms), span=(0, len(terms)))
 
@@ -107,8 +107,8 @@ def running_counts(tests: Sequence[Term]) -> list[Term]:
     return list(accumulate(tests, al.add))
 
 
-def total(terms: Sequence[Term], since: int) -> Term:
-    """The sum of whole numbers. For `since`, here and below, see `vectorize`."""
+def total(terms: Sequence[Term]) -> Term:
+    """The sum of whole numbers."""
     span = sum(term.low for term in terms), sum(term.high for term in terms)
     places = [at for at, term in enumerate(terms) if not term.is_constant]
     if not places:
@@ -118,24 +118,24 @@ def total(terms: Sequence[Term], since: int) -> Term:
     if len(kept) - len(places) > MOST_MISFITS:
         kept = [terms[at] for at in places]
     constant = span[0] - sum(term.low for term in kept)
-    return al.add(_combine("SUM", al.add, kept, since), constant).narrowed(*span)
+    return al.add(_combine("SUM", al.add, kept), constant).narrowed(*span)
 
 
-def extreme(function: str, terms: Sequence[Term], since: int, *, shown: bool = False) -> Term:
+def extreme(function: str, terms: Sequence[Term], *, shown: bool = False) -> Term:
     """The `MIN` or `MAX` of whole numbers. Those that are `shown` will have cells in any case."""
     if shown and len(terms) > _FEW_TO_CHOOSE:
         return call(function + "({0})", cells(terms), span=_span_of(function, terms))
-    return _combine(function, al.least if function == "MIN" else al.greatest, terms, since)
+    return _combine(function, al.least if function == "MIN" else al.greatest, terms)
 
 
-def any_holds(tests: Sequence[Term], since: int) -> Term:
+def any_holds(tests: Sequence[Term]) -> Term:
     pool, possible = tests[0].pool, [test for test in tests if test.high]
     if len(possible) <= FEW or any(test.low for test in possible):
         return al.any_of(pool, possible)
-    return al.compare(">", total(tests, since), 0)
+    return al.compare(">", total(tests), 0)
 
 
-def first_holding(tests: Sequence[Term], since: int, *, apart: bool = False) -> Term:
+def first_holding(tests: Sequence[Term], *, apart: bool = False) -> Term:
     """The position of the first test that holds. `apart` says that what they test is not worth a range."""
     pool, count = tests[0].pool, len(tests)
     cases = []
@@ -156,23 +156,23 @@ def first_holding(tests: Sequence[Term], since: int, *, apart: bool = False) -> 
         return position_of(pool.one, tests)
     # Counting from the far end makes the first the highest, and leaves 0 for none.
     marks = [al.choose(test, pool.number(count + 1 - at), 0) for at, test in enumerate(tests[:-1], 1)]
-    from_end = al.greatest(extreme("MAX", marks, since), tests[-1])
+    from_end = al.greatest(extreme("MAX", marks), tests[-1])
     if from_end.is_constant:
         return pool.number(-from_end.low % (count + 1))
     return call("MOD(-{0},{1})", from_end, count + 1, span=(0, count))
 
 
-def _combine(function: str, pair: Callable[[Term, Term], Term], terms: Sequence[Term], since: int) -> Term:
+def _combine(function: str, pair: Callable[[Term, Term], Term], terms: Sequence[Term]) -> Term:
     if len(terms) <= FEW:
         return reduce(pair, terms)
 
     def build() -> Term:
         span = _span_of(function, terms)
         try:
-            vector = vectorize(terms, since)
+            vector = vectorize(terms)
         except Misfits as misfits:
             edges = sorted({0, len(terms), *misfits.positions, *(at + 1 for at in misfits.positions)})
-            return reduce(pair, (_combine(function, pair, terms[a:b], since) for a, b in pairwise(edges)))
+            return reduce(pair, (_combine(function, pair, terms[a:b]) for a, b in pairwise(edges)))
         if vector and vector.is_scalar:
             return al.multiply(terms[0], len(terms)) if function == "SUM" else terms[0]
         if vector and not vector.is_range:

@@ -127,6 +127,8 @@ class Pool:
         self.terms: dict[Hashable, Term] = {}
         #: The results of searches that are too dear to repeat.
         self.memo: dict[Hashable, Term] = {}
+        #: For each part of a fold inside a loop, the index of that loop at which it was first seen.
+        self.first_member: dict[Term, int] = {}
         self.origin = Origin("")
         self.steps = 0
         self.most_steps = MOST_STEPS

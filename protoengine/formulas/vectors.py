@@ -7,11 +7,13 @@ by every fold over the same members, which is how a fold inside a loop takes one
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 
 from protoengine.formulas import forms as f
 from protoengine.formulas.slots import are_side_by_side
-from protoengine.formulas.terms import Home, Sort, Term, call, cells, has_cells
+from protoengine.formulas.terms import Sort, Term, call, cells, has_cells
 from protoengine.ir.types import Span
 
 # Only operators, since engines differ in which functions work through an array.
@@ -84,54 +86,70 @@ class Vector:
         return f"(1*{text})" if as_number and self.is_logical else text
 
 
-def vectorize(terms: Sequence[Term], since: int) -> Vector | None:
-    """None if that would take new columns that other folds will not share.
-
-    Terms with an id below `since` were made before this fold, and so are taken to be shared.
-    """
-    vector = _vector(tuple(terms), since, 0)
+def vectorize(terms: Sequence[Term]) -> Vector | None:
+    """None if that would take new columns that other folds will not share."""
+    vector = _Search(terms).vector(tuple(terms), _DEEPEST)
     if vector and vector.cost and (vector.is_range or terms[0].pool.origin.repeats < _WORTH_SHARING):
         return None
     return vector
 
 
-def _vector(lanes: Lanes, since: int, depth: int) -> Vector | None:
-    first = lanes[0]
-    if lanes.count(first) == len(lanes):
-        return Vector((first,))
-    is_fixed = all(lane.home is Home.SETUP for lane in lanes)
-    if has_cells(lanes) or are_side_by_side(lanes) or is_fixed:
-        return Vector(lanes)
-    is_old = 2 * sum(lane.id < since for lane in lanes) > len(lanes)
-    try:
-        inner = _elementwise(lanes, since, depth)
-    except Misfits:
-        if not is_old:
-            raise
-        inner = None
-    if is_old and (inner is None or inner.cost > 1):
-        return Vector(lanes, cost=1)
-    return inner
+class _Search:
+    """A part is shared if it was also part of a fold for another member of the loop around this one."""
 
+    def __init__(self, terms: Sequence[Term]) -> None:
+        self._pool = terms[0].pool
+        self._home = max(term.home for term in terms)
+        members = self._pool.origin.members
+        self._member = members[-1][1] if members else 0
+        parts = list(terms) if members else []
+        for part in parts:
+            if part not in self._pool.first_member:
+                self._pool.first_member[part] = self._member
+                parts += part.args if part.form in _ELEMENTWISE else ()
 
-def _elementwise(lanes: Lanes, since: int, depth: int) -> Vector | None:
-    shape, count = Counter(lane.form for lane in lanes).most_common(1)[0]
-    if shape not in _ELEMENTWISE or depth > _DEEPEST or len(lanes) - count > MOST_MISFITS:
-        return None
-    if count < len(lanes):
-        raise Misfits([position for position, lane in enumerate(lanes) if lane.form is not shape])
-    if any(lane.sort is not Sort.WHOLE for lane in lanes):
-        return None
-    operands = []
-    for column in zip(*(lane.args for lane in lanes), strict=True):
-        operand = _vector(column, since, depth + 1) if len({lane.sort for lane in column}) == 1 else None
-        if operand is None:
+    def vector(self, lanes: Lanes, depth: int) -> Vector | None:
+        if lanes.count(lanes[0]) == len(lanes):
+            return Vector(lanes[:1])
+        is_fixed = all(lane.is_constant or lane.home < self._home for lane in lanes)
+        if is_fixed or has_cells(lanes) or are_side_by_side(lanes):
+            return Vector(lanes)
+        member_of = self._pool.first_member.get
+        if 2 * sum(member_of(lane, self._member) != self._member for lane in lanes) <= len(lanes):
+            return self._elementwise(lanes, depth)
+        with suppress(Misfits):
+            inner = self._elementwise(lanes, min(depth, 1))
+            if inner and inner.cost <= 1:
+                return inner
+        return Vector(lanes, cost=1) if self._can_line_up(lanes) else None
+
+    def _can_line_up(self, lanes: Lanes) -> bool:
+        """Whether no other range wants them in another order, which would take a copy of each."""
+        return all(
+            are_side_by_side((a, b)) if a.form is f.CELL else self._pool.memo.setdefault(("after", a), b) is b
+            for a, b in pairwise(lanes)
+            if not (a.is_constant or b.is_constant)
+        )
+
+    def _elementwise(self, lanes: Lanes, depth: int) -> Vector | None:
+        shape, count = Counter(lane.form for lane in lanes).most_common(1)[0]
+        if shape not in _ELEMENTWISE or not depth or len(lanes) - count > MOST_MISFITS:
             return None
-        operands.append(operand)
-    template = _ELEMENTWISE[shape]
-    if shape is f.IF and operands[2].lanes == (lanes[0].pool.zero,):
-        template, operands = _ELEMENTWISE[f.MULTIPLY], operands[:2]
-    length = len(template.format(*("x" * operand.length for operand in operands)))
-    if length > _LONGEST_TEMPLATE:
-        return None
-    return Vector(lanes, template, tuple(operands), sum(operand.cost for operand in operands), length)
+        if count < len(lanes):
+            raise Misfits([position for position, lane in enumerate(lanes) if lane.form is not shape])
+        if any(lane.sort is not Sort.WHOLE for lane in lanes):
+            return None
+        operands = []
+        for column in zip(*(lane.args for lane in lanes), strict=True):
+            is_alike = all(lane.sort is column[0].sort for lane in column)
+            operand = self.vector(column, depth - 1) if is_alike else None
+            if operand is None:
+                return None
+            operands.append(operand)
+        template = _ELEMENTWISE[shape]
+        if shape is f.IF and operands[2].lanes == (self._pool.zero,):
+            template, operands = _ELEMENTWISE[f.MULTIPLY], operands[:2]
+        length = len(template.format(*("x" * operand.length for operand in operands)))
+        if length > _LONGEST_TEMPLATE:
+            return None
+        return Vector(lanes, template, tuple(operands), sum(operand.cost for operand in operands), length)

@@ -10,7 +10,6 @@ from protoengine.ir.types import LARGEST, TRUTH_WORDS, Span, Type
 
 #: Up to this many words are written out in a formula, and more are looked up on the setup's sheet.
 _FEW_WORDS = 6
-_WILDCARDS = frozenset("*?~")
 _NUMBER_LENGTH = (0, 20)
 TYPED_LENGTH = (0, 255)
 
@@ -20,14 +19,15 @@ def sort_of(type_: Type) -> Sort:
 
 
 class Vocabulary:
-    """The words of a type. `words[0]` is the empty text, for nothing; a table's words are live."""
+    """The words of a type. `words[0]` is the empty text, for nothing; a table's words are live.
+
+    No word has `*`, `?` or `~`, which `MATCH` would take for wildcards. Typed text may, so it never gets there.
+    """
 
     def __init__(self, words: Sequence[Term]) -> None:
         self.words = words
         self.pool = words[0].pool
         self.is_fixed = all(word.is_constant for word in words)
-        #: Whether `MATCH` can be trusted with them.
-        self.can_match = self.is_fixed and not any(_WILDCARDS.intersection(word.data) for word in words)
         self._codes = {word: code for code, word in enumerate(words)}
 
     def covers(self, code: Term) -> bool:
@@ -52,12 +52,7 @@ class Vocabulary:
             return self.pool.number(self._codes[word])
         if len(self.words) == 1:
             return self.pool.zero
-        listed, span = cells(self.words[1:]), (0, len(self.words) - 1)
-        if self.can_match:
-            code = call("IFERROR(MATCH({0},{1},0),0)", word, listed, span=span)
-        else:
-            numbers = cells([self.pool.number(code) for code in range(1, len(self.words))])
-            code = call("SUMPRODUCT(({1}={0})*{2})", word, listed, numbers, span=span)
+        code = call("IFERROR(MATCH({0},{1},0),0)", word, cells(self.words[1:]), span=(0, len(self.words) - 1))
         code.spelling = self, word
         return code
 
@@ -109,10 +104,11 @@ class Words:
         return span, sort_of(type_)
 
     def label(self, type_: Type, value: Term) -> Term:
-        """As `to_cell`, but a square with coordinates reads as them."""
-        if not (type_.geometry and type_.geometry.axes):
+        """As `to_cell`, but a square reads as its coordinates, and nothing is always the empty text."""
+        if type_.family not in ("square", "member") or self.is_worded(type_):
             return self.to_cell(type_, value)
-        return al.choose(al.compare("=", value, 0), self.pool.empty, self._coordinates(type_, value))
+        label = self._coordinates(type_, value) if type_.geometry else value
+        return al.choose(al.compare("=", value, 0), self.pool.empty, label)
 
     def show(self, type_: Type, value: Term) -> Term:
         """As `Type.show`."""

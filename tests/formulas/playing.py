@@ -3,17 +3,20 @@
 import random
 import re
 
+import pytest
 from openpyxl.utils import column_index_from_string
 
 from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import Entry
 from protoengine.errors import InputError
 from protoengine.formulas.plan import SETUP_SHEET, TURNS_SHEET, VIEW_SHEET
+from protoengine.workbook import recalculation
 from protoengine.workbook.areas import Area, address
-from protoengine.workbook.recalculation import ENGINES
 from protoengine.workbook.sheet_xml import Failure
 from protoengine.workbook.verification import verify_workbooks
 from protoengine.workbook.writer import write_workbook
+
+ENGINES = ["formualizer", pytest.param("libreoffice", marks=pytest.mark.libreoffice)]
 
 
 def random_entries(program, seed, turns):
@@ -41,7 +44,7 @@ def verdicts(paths, engine="formualizer"):
     """Also checks that no cell of the compiler's sheets holds an error, even on rows that are not played."""
 
     def checked(books):
-        for book, values in zip(books, ENGINES[engine](books), strict=True):
+        for book, values in zip(books, recalculation.ENGINES[engine](books), strict=True):
             for sheet in {SETUP_SHEET, TURNS_SHEET, VIEW_SHEET} & set(book.sheets):
                 assert errors(values, sheet, book.part(sheet))[:3] == [], book.path
             yield values

@@ -13,9 +13,9 @@ from protoengine.ir import chance
 from protoengine.ir.operators import OPERATORS
 from protoengine.ir.types import LARGEST, SCALE
 from protoengine.limits import DIE_SIDES, SEED, TURNS
+from tests.formulas.playing import ENGINES
 from tests.formulas.tabulating import Table
 
-ENGINES = ["formualizer", pytest.param("libreoffice", marks=pytest.mark.libreoffice)]
 W, D = Sort.WHOLE, Sort.DECIMAL
 ROWS = 60
 ALIKE = [(W, W, W), (D, D, D)]
