@@ -44,7 +44,7 @@ class Row:
         self.played = self._slot("played", REPORT_BAND, Sort.WHOLE, 1)
 
         self.turn.first, self.turn.term = pool.zero, al.add(self.turn.cell(Rows.ABOVE), 1)
-        self.storage = Storage(program, self.words, self._set_up())
+        self.storage = Storage(program, self.words, *self._set_up())
         self._take_turn()
 
     def _slot(self, header: str, band: str, sort: Sort = Sort.TEXT, high: int = TYPED_LENGTH[1]) -> Slot:
@@ -56,7 +56,8 @@ class Row:
         dice = Dice(self.pool.leaf(self.names.seed, (0, limits.SEED), Sort.WHOLE), turn)
         return Interpreter(self.words, memory, dice, partial(can, self.program))
 
-    def _set_up(self) -> Memory:
+    def _set_up(self) -> tuple[Memory, Term]:
+        """Turn 0 has no working columns, so its terms read nothing on `Turns`."""
         pool, program, text = self.pool, self.program, self.pool.text
         pool.origin = Origin("Setup")
         machine = self.machine(Memory(Inputs(program, self.names, self.words)), pool.zero)
@@ -69,11 +70,12 @@ class Row:
         cases = [(is_invalid, text(Status.ERROR)), (fault.is_found, fault.status)]
         self.status.first = first_case(cases, text(Status.PLAYED))
         self.note.first = al.choose(is_invalid, problem, fault.note(pool.zero, pool.empty))
-        self.played.first = al.compare("=", self.status.cell(), text(Status.PLAYED))
+        is_sound = al.compare("=", self.status.first.called("status"), text(Status.PLAYED))
+        self.played.first = is_sound.called("the setup is sound", pinned=True)
         self.player.first = self.action.first = pool.empty
         for slot, term in reports.items():
-            slot.first = al.shown_if(self.played.cell(), term)
-        return machine.memory
+            slot.first = al.shown_if(is_sound, term)
+        return machine.memory, is_sound
 
     def _take_turn(self) -> None:
         pool, program, text = self.pool, self.program, self.pool.text

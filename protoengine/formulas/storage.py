@@ -39,8 +39,8 @@ def changing_state(program: Program) -> list[Array]:
 class Storage:
     """Arrays that last for one turn have columns too, if the view reads them."""
 
-    def __init__(self, program: Program, words: Words, after_setup: Memory) -> None:
-        self._words, self._after_setup = words, after_setup
+    def __init__(self, program: Program, words: Words, after_setup: Memory, is_set_up: Term) -> None:
+        self._words, self._after_setup, self._is_set_up = words, after_setup, is_set_up
         self._viewed = arrays_read(program.view, *(watch.shown for watch in program.watches))
         self.slots = {array: self._slots(array) for array in changing_state(program)}
         self.fixed = {
@@ -103,7 +103,7 @@ class Storage:
             for index, slot in enumerate(slots, 1):
                 first = self._after_setup[array].at(index)
                 is_sound = first.is_constant and array.span[0] <= first.low <= array.span[1]
-                slot.first = al.choose(pool.one if is_sound else played, to_cell(array.type, first), idle)
+                slot.first = al.choose(pool.one if is_sound else self._is_set_up, to_cell(array.type, first), idle)
                 slot.term = al.choose(
                     played, to_cell(array.type, after_turn[array].at(index)), slot.cell(Rows.ABOVE)
                 )
