@@ -79,6 +79,6 @@ view:
     - title: Last round
       list: seat in seats where revealed[seat] <> nothing
       text: Player {seat} - {revealed[seat]}
-    - title: This round
-      list: seat in seats
-      text: Player {seat} - {secret[seat]}
+    - for: seat in seats
+      title: Player {seat}, this round
+      text: "{secret[seat]}"

@@ -96,7 +96,7 @@ values:
   way_in: first(square in map where square.ground = entrance)
   way_out: first(square in map where square.ground = exit)
   last_turn(wave): wave.first_turn + (wave.count - 1) * wave.every
-  is_due(wave): turn >= wave.first_turn and turn <= last_turn(wave) and mod(turn - wave.first_turn, wave.every) = 0
+  is_due(wave): turn >= wave.first_turn and turn <= last_turn(wave) and multiple_of(turn - wave.first_turn, wave.every)
   in_range(tower, spot): (tower.square.x - spot.x)^2 + (tower.square.y - spot.y)^2 <= tower.kind.range^2
   steps_apart(one, other): abs(one.spot.steps_left - other.spot.steps_left)
   enemy_count: count(attackers)
@@ -146,7 +146,7 @@ actions:
 turn:
   - rule: Enemies walk
     for: enemy in attackers
-    when: mod(turn - enemy.appeared, enemy.kind.pace) = 0
+    when: multiple_of(turn - enemy.appeared, enemy.kind.pace)
     do: enemy.spot = enemy.spot.onward
 
   - rule: Enemies escape
@@ -207,7 +207,7 @@ view:
   turns: 110
   marks:
     - {label: Grass, for: square in map, color: light green}
-    - {label: Road, for: square in path, color: sand}
+    - {label: Road, for: square in path, glyph: ·, color: sand}
     - {label: Entrance, at: way_in, glyph: S}
     - {label: Exit, at: way_out, glyph: E}
     - {label: Tower, for: tower in defenses where tower.kind <> cannon, glyph: ▲, color: blue}

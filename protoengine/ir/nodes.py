@@ -38,8 +38,8 @@ class Box:
     kind: Literal["setup", "action", "rule", "case", "end"]
     title: str
     place: Place
-    #: What the rule says, in order: a key (`for`, `one_by_one`, `let`, `when`, `draw`, `do`, `say`, `else`,
-    #: `choose`, `needs`, `ensures`, `result`, `winner`) with its text, or a rule inside it.
+    #: What the rule says, in order: a key (`for`, `one_by_one`, `repeat`, `let`, `when`, `draw`, `do`, `say`,
+    #: `else`, `choose`, `needs`, `ensures`, `result`, `winner`) with its text, or a rule inside it.
     #: Of neighboring boxes of the kind `case`, only the first that applies runs.
     lines: list[tuple[str, str] | Box] = field(default_factory=list)
 

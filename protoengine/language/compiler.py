@@ -12,7 +12,7 @@ from protoengine.ir.ranges import TooLarge
 from protoengine.ir.tighten import tighten
 from protoengine.ir.types import Type
 from protoengine.ir.walk import children
-from protoengine.language import actions, boards, definitions, outcomes, settings, tables
+from protoengine.language import actions, boards, columns, definitions, outcomes, settings, tables
 from protoengine.language import build as b
 from protoengine.language import collection as c
 from protoengine.language import functions as _registered  # noqa: F401
@@ -88,7 +88,7 @@ def _check(root: Part, source: Source, tuning: Tuning, game: Game) -> Program:
     game.viewer.span, game.player.span = (0, game.players), (1, game.players)
     game.define("seats", c.numbers(b.ONE, b.number(game.players)))
     for draft in drafts:
-        tables.finish_table(draft, game)
+        columns.finish_table(draft, game)
     action_entries = actions.action_entries(root)
     declared = definitions.declare_definitions(root, game)
     state, state_names = _declare_state(root, tuning, directions, game)
@@ -199,8 +199,8 @@ def _check_columns(program: Program, problems: Problems) -> None:
 def _check_cost(program: Program, loops: list[tuple[n.Loop, int]], problems: Problems, top: Place) -> None:
     unbounded = [loop for loop, _ in loops if loop.index.span[1] > limits.BOARD_SQUARES]
     for loop in unbounded:
-        advice = "give the setting or column a 'max', or cap it, as in 1..min(n, 20)"
-        problems.add(loop.place or top, f"a range needs a known greatest length; {advice}")
+        advice = "give the setting or column a 'max', or cap it, as in min(n, 20)"
+        problems.add(loop.place or top, f"a range or a 'repeat' needs a known greatest length; {advice}")
     if (
         not unbounded
         and (worst := max(loops, key=lambda each: each[1], default=None))

@@ -13,6 +13,7 @@ from protoengine.language.problems import Problems
 
 _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _IN_QUOTES = "put the whole text in quotes"
+_NEEDS_COLON = "this line needs a colon and a space after its name, as in 'gold: 5'"
 
 
 class Document:
@@ -129,14 +130,22 @@ def _explain(error: yaml.MarkedYAMLError, document: Document) -> tuple[Place, st
             "what follows this bracket cannot be read. Inside [ ] or { }, text with a comma or a bracket "
             "needs quotes; or give each entry a line of its own"
         )
+    if re.match(r" *-\w", place.text):
+        return place, "put a space after the dash"
     if "simple key" in context:
-        return place, "this line needs a colon and a space after its name, as in 'gold: 5'"
+        return place, _NEEDS_COLON
     if "mapping values" in problem:
         if ": " in before or before.lstrip().startswith("- "):
             return place, f"YAML reads a colon and a space as the start of a value; {_IN_QUOTES}"
+        above = next(
+            (i for i in reversed(range(place.line - 1)) if document.lines[i].partition("#")[0].strip()), 0
+        )
+        line = document.lines[above]
+        if not re.search(r":(\s|$)", line) and not line.lstrip().startswith("- "):
+            return document.place(above, len(line) - len(line.lstrip()), len(line.strip())), _NEEDS_COLON
         return (
             place,
-            "check this line's indentation, and that the line above has a colon and a space after its name",
+            "this line is indented further than the one above, which already has its value; line them up",
         )
     if (
         re.search(r"[:-] +[{\[\"'].*[}\]\"'] *$", before)

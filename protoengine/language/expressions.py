@@ -339,9 +339,11 @@ def _field(node: Syntax, scope: Scope) -> Result | Entry:
             return n.Const(named, code)
     owner = lower(subject, scope)
     if isinstance(owner, Collection):
-        example = f"sum(one.{name.token} for one in {subject.text})"
+        example = f"one.{name.token} for one in …"
         scope.fail(
-            node, f"'{subject.text}' is a collection, so say which member is meant, or write {example}"
+            node,
+            f"'{subject.text}' is a collection; use first(…) for one member, '{example}' to "
+            "read them all, or a rule with 'for' to set them all",
         )
     fields = game.fields.get(owner.type, {})
     attributes = squares.attribute_names(game.boards[owner.type]) if owner.type in game.boards else []
@@ -361,6 +363,13 @@ def _field(node: Syntax, scope: Scope) -> Result | Entry:
         return b.after(steps, found)
     array = usable(fields[key])
     assert isinstance(array, Array)
+    if array.type in game.texts and node is not scope.showing:
+        example = next((word for word in array.type.words if word), "")[:40]
+        scope.fail(
+            node,
+            f"'{name.token}' holds text such as '{example}', which can only be shown, as in {{{node.text}}}; "
+            "for rules to use its words, list them under 'kinds'",
+        )
     return Entry(tuple(steps), array, b.recode(owner), (owner,))
 
 
@@ -379,6 +388,15 @@ def _index(node: Syntax, scope: Scope) -> Result | Entry:
         if len(axes) == 1:
             return value(keys[0], scope, meaning)
         x, y = values(keys, scope, WHOLE)
+        if (
+            all(key.kind in ("number", "unary") for key in keys)
+            and isinstance(x, n.Const)
+            and isinstance(y, n.Const)
+        ):
+            geometry = parts.board.geometry
+            if not geometry.square_at(x.code, y.code):
+                corners = f"{geometry.label(1)} to {geometry.label(geometry.size)}"
+                scope.fail(node, f"this square is off the board; {meaning.name} runs from {corners}")
         return squares.square_at(parts, x, y, scope.game)
     if not isinstance(meaning, Array) or not meaning.axes:
         scope.fail(
@@ -417,7 +435,10 @@ def _call(node: Syntax, scope: Scope) -> Result:
         return _expand(meaning, node, arguments, scope)
     if not builtin:
         if meaning:
-            usable(meaning)
+            if usable(meaning) in list(scope.game.boards) or (isinstance(meaning, Array) and meaning.axes):
+                scope.fail(
+                    node, f"write square brackets here: {name.token}[{', '.join(a.text for a in arguments)}]"
+                )
             scope.fail(name, f"'{name.token}' takes nothing in round brackets; to multiply, write *")
         own = [n.spelling for n in scope.game.names.values() if isinstance(n.meaning, Definition)]
         hint = _EXCEL_HABITS.get(name.token.casefold()) or suggestion(name.token, [*BUILTINS, *own])

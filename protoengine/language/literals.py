@@ -33,6 +33,8 @@ def constant(text: str, place: Place, game: Game) -> n.Const:
 
 
 def _advice(text: str, game: Game) -> str:
+    if text.endswith(" %"):
+        return f"; leave out the space, as in {text.replace(' ', '')}"
     if parse_number(text.replace(",", "").replace(" ", "").replace("_", "")) is not None:
         return "; write a decimal with a point, and a large number with nothing between its digits"
     if text.casefold() in ("on", "off", "y", "n"):

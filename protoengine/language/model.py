@@ -43,8 +43,8 @@ _ROW = Names(WORD)
 TABLE = Record(
     "a table",
     {
-        "about": _ABOUT,
         "rows": Key(Either(mapping=Names(_ROW), list=Several(_ROW)), "The rows: by name, or as a list."),
+        "about": _ABOUT,
         "file": Key(WORD, "A CSV or xlsx file, in the rules file's folder, that holds the rows."),
         "sheet": Key(WORD, "The sheet of that xlsx file to read."),
         "columns": Key(Names(COLUMN), "The columns, where the rows alone do not say enough."),
@@ -57,10 +57,10 @@ FIELD = Record("a field", {"value": _START, "hidden": _HIDDEN}, short="value")
 BOARD = Record(
     "a board",
     {
-        "about": _ABOUT,
-        "shape": Key(Scalar("word", ("square", "hex", "graph")), "square (the default), hex or graph."),
         "width": Key(FORMULA, "How many squares across. x counts from 1, on the left."),
         "height": Key(FORMULA, "How many squares down. y counts from 1, at the top."),
+        "about": _ABOUT,
+        "shape": Key(Scalar("word", ("square", "hex", "graph")), "square (the default), hex or graph."),
         "x": Key(FORMULA, "In place of width: the range of x, such as -15..15."),
         "y": Key(FORMULA, "In place of height: the range of y."),
         "wrap": Key(FORMULA, "yes, no or a setting: whether opposite edges join."),
@@ -98,7 +98,18 @@ STATE = Record(
     short="value",
 )
 
-RULE = Record("a rule")
+RULE = Record(
+    "a rule",
+    short="do",
+    habits={
+        "if": "when",
+        "then": "do",
+        "otherwise": "else",
+        "name": "rule",
+        "for_each": "for",
+        "times": "repeat",
+    },
+)
 STEPS = Several(Either(scalar=FORMULA, mapping=RULE))
 _DRAW = Key(Names(FORMULA), "Named draws, made with chance, roll or pick.")
 _DO = Key(STEPS, "Statements and rules, run from top to bottom.")
@@ -108,6 +119,7 @@ RULE.keys.update(
         "rule": Key(TEXT, "The rule's name, for the sheet and the flowchart."),
         "for": Key(FORMULA, "name in collection: do the rest for all its members at once."),
         "one_by_one": Key(FORMULA, "name in collection: do the rest for one member after another."),
+        "repeat": Key(FORMULA, "Do the rest this many times."),
         "let": Key(Names(FORMULA), "Names for values that the rest of the rule uses."),
         "when": Key(FORMULA, "Do the rest only if this holds."),
         "draw": _DRAW,
@@ -187,8 +199,8 @@ PANEL = Record(
     "a panel",
     {
         "title": Key(TEXT, "The panel's heading. Values go in {braces}.", required=True),
-        "list": Key(FORMULA, "The collection to show.", required=True),
-        "text": Key(TEXT, "What to show for each member. Values go in {braces}."),
+        "list": Key(FORMULA, "The collection to show."),
+        "text": Key(TEXT, "What to show, once or for each member. Values go in {braces}."),
         "for": Key(FORMULA, "name in seats, or in another fixed collection: one panel for each."),
         "when": Key(FORMULA, "Show the panel only if this holds."),
     },

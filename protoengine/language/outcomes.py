@@ -1,5 +1,6 @@
 """How a match is judged: the `end`, `score`, `watch` and `bots` sections."""
 
+import re
 from dataclasses import replace
 
 from protoengine.ir import nodes as n
@@ -120,17 +121,15 @@ def watch(name: str, node: Syntax, game: Game, found: n.Expr | None = None) -> W
     return Watch(name, found, value(node, replace(scope, masked=True)) if game.hidden else found)
 
 
-def naming(part: Part, name: str, *keys: str) -> Syntax:
-    """A name, or a call of one on whole numbers, as if it were written at `part`."""
+def naming(part: Part, name: str, argument: str = "") -> Syntax:
+    """A name, or a call of one on a seat or a word, as if it were written at `part`."""
 
     def node(kind: str, token: str, *parts: Syntax) -> Syntax:
         return Syntax(kind, token, parts, part, 0, len(part.text))
 
-    return (
-        node("call", "", node("name", name), *(node("number", key) for key in keys))
-        if keys
-        else node("name", name)
-    )
+    if not argument:
+        return node("name", name)
+    return node("call", "", node("name", name), node("number" if argument.isdecimal() else "name", argument))
 
 
 def check_watches(root: Part, readings: dict[str, Watch], game: Game) -> tuple[Watch, ...]:
@@ -152,6 +151,17 @@ def _watches(part: Part, readings: dict[str, Watch], game: Game) -> list[Watch]:
     name = words_of(part)
     if name.casefold() in readings:
         return [readings[name.casefold()]]
+    if each_of := re.fullmatch(r"(\w+) ?\( ?(\w+) ?\)", name):
+        function, among = each_of.groups()
+        keys = (
+            map(str, range(1, game.players + 1))
+            if among.casefold() == "seats"
+            else game.type_named(among).words
+        )
+        found = [watch(f"{function}[{key}]", naming(part, function, key), game) for key in keys]
+        return found or game.problems.fail(
+            part.place, f"'{among}' has to be seats, a kind, or a table with names"
+        )
     meaning = game.meaning(name)
     if meaning is None:
         hint = suggestion(name, (each.spelling for each in game.names.values()))
@@ -161,9 +171,9 @@ def _watches(part: Part, readings: dict[str, Watch], game: Game) -> list[Watch]:
             hint = "; to watch a formula, give it a name under 'values'"
         game.problems.fail(part.place, f"unknown name '{name}'{hint}")
     usable(meaning)
-    if isinstance(meaning, Definition) and len(meaning.parameters) == 1 and not meaning.is_routine:
-        seats = map(str, range(1, game.players + 1))
-        return [watch(f"{meaning.name}[{seat}]", naming(part, name, seat), game) for seat in seats]
+    if isinstance(meaning, Definition) and meaning.parameters:
+        advice = f"say what for, as in {meaning.name}(seats), or with the name of a kind or table"
+        game.problems.fail(part.place, f"'{name}' takes a parameter; {advice}")
     if isinstance(meaning, Definition):
         return [watch(meaning.name, naming(part, name), game)]
     if not isinstance(meaning, Array) or meaning.role != "state" or meaning is game.player:

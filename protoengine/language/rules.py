@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from protoengine.ir import nodes as n
-from protoengine.ir.types import TRUTH
+from protoengine.ir.types import TRUTH, WHOLE
 from protoengine.ir.walk import arrays_written, walk
 from protoengine.language import build as b
 from protoengine.language.at_once import at_once, one_by_one
-from protoengine.language.collection import Collection
+from protoengine.language.collection import Collection, counted
 from protoengine.language.document import Part
 from protoengine.language.draws import draw
 from protoengine.language.expressions import bind, call_scope, lower, value
@@ -20,6 +20,7 @@ from protoengine.language.texts import plain, text
 
 Keys = list[tuple[Part, Part]]
 
+_LOOPS = ("for", "one_by_one", "repeat")
 _EFFECTS = ("do", "cases", "say")
 
 
@@ -33,6 +34,8 @@ def open_box(
 ) -> tuple[n.Box, Scope]:
     """An unnamed rule inside another takes its name in errors from that one."""
     title = plain(part.words_at("rule")) or title
+    if not title and not parent and len(part.entries) == len(part.listed("do")) == 1:
+        title = plain(part.listed("do")[0].words)
     box = scope.game.box(kind, title or ("" if parent else f"Rule on line {part.place.line}"), part.place)
     if parent:
         parent.lines.append(box)
@@ -66,6 +69,8 @@ class _Rule:
         problems = scope.game.problems
         if self.part.get("else") and not self.part.get("when"):
             problems.add(self.part.key("else").place, "'else' needs a 'when' in the same rule")
+        elif self.part.get("else") and self.part.entries[-1][0].text not in ("else", "rule"):
+            problems.add(self.part.key("else").place, "'else' goes last in its rule")
         if not self.part.broken and not any(map(self.part.get, (*_EFFECTS, "else", "draw"))):
             problems.add(self.part.place, "this rule does nothing; give it a 'do', 'cases' or 'say'")
         elif (
@@ -80,15 +85,15 @@ class _Rule:
 
     def keys(self, keys: Keys, scope: Scope) -> list[n.Stmt]:
         """The first key, with the rest inside it or after it."""
-        if not self.has_fired and not any(key.text in ("for", "one_by_one", "when") for key, _ in keys):
+        if not self.has_fired and not any(key.text in (*_LOOPS, "when") for key, _ in keys):
             self.has_fired = True
             return [n.Fired(self.box), *self.keys(keys, scope)]
         if not keys:
             return []
         (key, part), rest = keys[0], keys[1:]
-        if key.text in ("for", "one_by_one", "when", "say"):
+        if key.text in (*_LOOPS, "when", "say"):
             self.box.lines.append((key.text, plain(part.words)))
-        if key.text in ("for", "one_by_one"):
+        if key.text in _LOOPS:
             return [*self._loop(key.text, part, rest, scope), *dropped(scope)]
         if key.text == "when":
             return [self._when(part, rest, scope)]
@@ -124,10 +129,13 @@ class _Rule:
     def _loop(self, key: str, part: Part, rest: Keys, scope: Scope) -> list[n.Stmt]:
         game = scope.game
         try:
-            members, inner = bind(game.syntax(part), scope)
+            members, inner = (_repeats if key == "repeat" else bind)(game.syntax(part), scope)
         except Abandoned:
             return []
         member = members.member if members else None
+        if isinstance(member, Collection) and isinstance(member.member, n.Expr):
+            # A region stands for members of a list, which therefore have to stay in place too.
+            inner = inner.binding(" ", b.local("its regions", member.member.type))
         if key == "for" and members:
             own = member.local if isinstance(member, n.Ref) else members.loop.index
             inner = replace(inner, at_once=(*scope.at_once, own))
@@ -150,6 +158,12 @@ class _Rule:
         if of and of.gone in arrays_written(*body):
             body = (b.when(b.negate(b.load(of.gone, members.value)), body),)
         return [*members.prelude, *one_by_one(members.loop, body, game)]
+
+
+def _repeats(node: Syntax, scope: Scope) -> tuple[Collection | None, Scope]:
+    times = counted(b.whole_op("max", value(node, scope, WHOLE), 0), "time")
+    times = replace(times, loop=replace(times.loop, place=node.place))
+    return times, replace(scope, indexes=(*scope.indexes, times.index))
 
 
 def _all_at_once(members: Collection, body: n.Block, scope: Scope) -> list[n.Stmt]:

@@ -57,4 +57,4 @@ def _describe(shape: Shape, definitions: dict[str, Schema]) -> Schema:
             reference = {"$ref": f"#/definitions/{name}"}
             if not shape.short:
                 return reference
-            return {"anyOf": [reference, _describe(shape.keys[shape.short].shape, definitions)]}
+            return {"anyOf": [reference, _describe(Scalar("formula"), definitions)]}

@@ -85,6 +85,10 @@ class Game:
         self.defaults: dict[Array, n.Expr] = {}
         #: Whether an array's entry, at an index, is hidden from the viewer.
         self.hidden: dict[Array, Callable[[n.Expr], n.Expr]] = {}
+        #: The types of tables' text columns.
+        self.texts: set[Type] = set()
+        #: For each board, what each glyph of its legend sets.
+        self.legends: dict[Type, dict[str, dict[Array, n.Expr]]] = {}
         self.boxes: list[n.Box] = []
         self.draws: dict[str, Draw] = {}
         #: How often each stream has been drawn from on the way to the rule being checked.
@@ -232,6 +236,8 @@ class Scope:
     masked: bool = False
     in_needs: bool = False
     in_setup: bool = False
+    #: The formula that a pair of braces shows, which alone may be text.
+    showing: Syntax | None = None
     draw: DrawSite | None = None
     #: The index of each loop around this place.
     indexes: tuple[n.Expr, ...] = ()
@@ -265,7 +271,7 @@ class Scope:
 
     def copy(self, collection: Collection, at: Placed, keep_prelude: bool = True) -> Collection:
         copied, size = renamed(collection, keep_prelude)
-        self.game.spend(at, size // 4)
+        self.game.spend(at, size // 2)
         return copied
 
 

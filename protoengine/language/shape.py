@@ -30,6 +30,8 @@ class Record:
     name: str
     keys: dict[str, Key] = field(default_factory=dict)
     short: str = ""
+    #: What people write in place of a key.
+    habits: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -135,12 +137,18 @@ def _conform_record(part: Part, shape: Record, problems: Problems) -> Part:
     for name, value in part.entries:
         key = name.words.casefold()
         if key not in shape.keys:
-            hint = suggestion(key, shape.keys, "it can have")
+            meant = shape.habits.get(key) or closest(key, shape.keys) or ""
+            hint = f"; did you mean '{meant}'?" if meant else f"; it can have {', '.join(shape.keys)}"
+            if not meant and shape.short == "do" and len(part.entries) == 1 and value.form == "scalar":
+                problems.add(
+                    name.place, f"to change {name.words}, write '{name.words} = {value.words}', with no colon"
+                )
+                return _broken(part)
             if name.in_brackets and value.is_empty:
                 hint = "; inside { }, YAML cuts text at a comma, so put text that has one in quotes"
             problems.add(name.place, f"unknown key '{name.words}' in {shape.name}{hint}")
             # Reading it as the key that was meant avoids a string of errors that follow from this one.
-            key = closest(key, shape.keys) or ""
+            key = meant
             if not key or key in given:
                 continue
         entries[key] = replace(name, text=key), conform(value, shape.keys[key].shape, problems, f"'{key}'")

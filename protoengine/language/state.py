@@ -99,7 +99,8 @@ class StateDeclarations:
         starts = self._fields(record, type_, squares.attribute_names(parts))
         every = c.counted(b.number(type_.size), type_.name)
         scope = Scope(game, f"the legend of {type_.name}")
-        for code, (_, meanings) in enumerate(record.named("legend"), 1):
+        for code, (glyph, meanings) in enumerate(record.named("legend"), 1):
+            sets = game.legends.setdefault(type_, {}).setdefault(glyph.text, {})
             for name, part in meanings.entries:
                 with recovering():
                     fields = game.fields[type_]
@@ -111,7 +112,7 @@ class StateDeclarations:
                         )
                     array = usable(fields[name.words.casefold()])
                     assert isinstance(array, Array)
-                    drawn = value(game.syntax(part), scope, array.type)
+                    sets[array] = drawn = value(game.syntax(part), scope, array.type)
                     if parts.board.start:
                         is_drawn = b.compare("eq", b.load(parts.board.start, every.index), code)
                         starts[array] = b.choose(is_drawn, drawn, starts[array])

@@ -32,7 +32,8 @@ _HABITS = (
     (r";", "separate values with commas, and give each statement a line of its own"),
     (r"(?<=\d),\d", "write a decimal with a point, and a large number without commas"),
     (r"\bis\b", "write = to compare"),
-    (r"\bthen\b|\bif\b", "write if(condition, one value, another), or give a rule a 'when'"),
+    (r"\bif\b[^(].*|\bthen\b", "write if(condition, one value, another), or give a rule a 'when'"),
+    (r"(?<=\s)x(?=\s+[\w(])", "write * to multiply"),
     (r"[{}]", "braces are only for text; in a formula, write the name alone"),
 )
 _STATEMENT_FORMS = {
@@ -117,7 +118,14 @@ def parse(part: Part, start: Start, problems: Problems, begin: int = 0, end: int
         at_end = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
         position = len(text.rstrip()) if at_end else error.pos_in_stream or 0
         marked = begin + min(position, max(0, len(text.rstrip()) - 1))
-        problems.fail(part.place_of(marked, marked + 1), _explain(text, position, start))
+        place = part.place_of(marked, marked + 1)
+        if (
+            start == "statement"
+            and place.line > part.place.line
+            and not place.text[: place.column - 1].strip()
+        ):
+            problems.fail(place, "start each statement with a dash and a space, as in '- gold += 1'")
+        problems.fail(place, _explain(text, position, start))
 
 
 def _explain(text: str, position: int, start: Start) -> str:

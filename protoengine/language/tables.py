@@ -5,22 +5,19 @@ from dataclasses import dataclass, field
 
 from protoengine import limits
 from protoengine.errors import InputError, Place
-from protoengine.ir import nodes as n
-from protoengine.ir.inputs import Source, Table, Tuning
-from protoengine.ir.storage import Array, Axis
-from protoengine.ir.types import DECIMAL, SCALE, WHOLE, Type
+from protoengine.ir.inputs import Source, Tuning
+from protoengine.ir.types import WHOLE, Type
 from protoengine.language.document import Part
-from protoengine.language.literals import constant, declared_span, given_code, whole_number, words_of
-from protoengine.language.problems import Abandoned, check_all, recovering, suggestion
-from protoengine.language.scope import NOTHING, Faulty, Game, check_spelling
+from protoengine.language.literals import whole_number, words_of
+from protoengine.language.problems import recovering, suggestion
+from protoengine.language.scope import Game
 from protoengine.language.settings import declare_words
-from protoengine.language.texts import plain
 
 _SPARE_ROWS = 4
 
 
 @dataclass(frozen=True)
-class _Cell:
+class Cell:
     """`text` is None where the cell has been reported. A tuned value has no place."""
 
     heading: str
@@ -29,10 +26,10 @@ class _Cell:
 
 
 @dataclass(eq=False)
-class _Row:
+class Row:
     name: str
     place: Place | None
-    cells: dict[str, _Cell] = field(default_factory=dict)
+    cells: dict[str, Cell] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -42,8 +39,8 @@ class TableDraft:
     name: Part
     record: Part
     type: Type
-    written: list[_Row]
-    rows: list[_Row]
+    written: list[Row]
+    rows: list[Row]
 
 
 def draft_tables(root: Part, source: Source, tuning: Tuning, game: Game) -> list[TableDraft]:
@@ -76,7 +73,7 @@ def _draft(
     written = _rows_in_file(record, source, game) if record.get("file") else _rows_in_rules(record)
     if not written and not record.named("columns"):
         game.problems.fail(name.place, "a table needs 'rows', a 'file', or 'columns' if it starts empty")
-    rows = [_Row(row.name, row.place, dict(row.cells)) for row in written]
+    rows = [Row(row.name, row.place, dict(row.cells)) for row in written]
     has_names = bool(written and written[0].name)
     if replaced is not None:
         rows = [_tuned_row(cells, has_names) for cells in replaced]
@@ -97,26 +94,26 @@ def _draft(
     return TableDraft(name, record, type_, written, rows)
 
 
-def _rows_in_rules(record: Part) -> list[_Row]:
+def _rows_in_rules(record: Part) -> list[Row]:
     if rows := record.get("rows"):
         words_of(rows)
     named = [(name.words, name, row) for name, row in record.named("rows")]
     return [
-        _Row(
+        Row(
             name,
             at.place,
             {
-                k.words.casefold(): _Cell(k.words, None if v.broken else v.words, v.place)
+                k.words.casefold(): Cell(k.words, None if v.broken else v.words, v.place)
                 for k, v in row.entries
             },
         )
         if not row.broken
-        else _Row(name, None)
+        else Row(name, None)
         for name, at, row in named or [("", row, row) for row in record.listed("rows")]
     ]
 
 
-def _rows_in_file(record: Part, source: Source, game: Game) -> list[_Row]:
+def _rows_in_file(record: Part, source: Source, game: Game) -> list[Row]:
     from protoengine.files.cells import header_key
     from protoengine.files.tabular import read_table
 
@@ -143,23 +140,23 @@ def _rows_in_file(record: Part, source: Source, game: Game) -> list[_Row]:
     rows = []
     for row in table.rows:
         cells = {
-            key: _Cell(key, text, Place(file, row.line, column))
+            key: Cell(key, text, Place(file, row.line, column))
             for column, (key, text) in enumerate(zip(keys, row.cells, strict=False), 1)
-            if key and (not declared or key in declared or key == "name")
+            if key.isidentifier() and key[0] != "_"
         }
         name_cell = cells.pop("name", None)
-        rows.append(_Row(name_cell.text or "" if name_cell else "", Place(file, row.line), cells))
+        rows.append(Row(name_cell.text or "" if name_cell else "", Place(file, row.line), cells))
     if "name" in keys and rows and not rows[0].name:
         game.problems.fail(rows[0].place, "this row has no name")
     return rows
 
 
-def _tuned_row(given: Mapping[str, object], has_names: bool) -> _Row:
+def _tuned_row(given: Mapping[str, object], has_names: bool) -> Row:
     cells = {
-        key.casefold(): _Cell(key, "" if value is None else str(value), None) for key, value in given.items()
+        key.casefold(): Cell(key, "" if value is None else str(value), None) for key, value in given.items()
     }
     name = cells.pop("name", None) if has_names else None
-    return _Row(" ".join((name.text or "").split()) if name else "", None, cells)
+    return Row(" ".join((name.text or "").split()) if name else "", None, cells)
 
 
 def _set_cells(draft: TableDraft, settings: Mapping[str, object], game: Game) -> None:
@@ -177,108 +174,4 @@ def _set_cells(draft: TableDraft, settings: Mapping[str, object], game: Game) ->
             )
             game.problems.add(None, f"{table} has no row '{row}'{hint}")
         else:
-            draft.rows[position - 1].cells[column.casefold()] = _Cell(column, str(value), None)
-
-
-def finish_table(draft: TableDraft, game: Game) -> Table:
-    name, record, type_ = draft.name.words, draft.record, draft.type
-    declared = {key.words.casefold(): (key, column) for key, column in record.named("columns")}
-    headings = {key: _Cell(heading.words, "", heading.place) for key, (heading, _) in declared.items()}
-    for key, cell in draft.written[0].cells.items() if draft.written else ():
-        headings.setdefault(key, cell)
-    for row in (*draft.written, *draft.rows):
-        for key in row.cells.keys() - headings.keys():
-            cell = row.cells[key]
-            game.problems.add(
-                cell.place, f"{name} has no column '{cell.heading}'{suggestion(key, headings, 'it has')}"
-            )
-    fields = game.fields[type_] = {key: Faulty() for key in headings}
-    for key, heading in headings.items():
-        with recovering():
-            check_spelling(heading.heading, heading.place, game.problems)
-            if key == "name":
-                game.problems.fail(
-                    heading.place, "put a row's name in front of it, as in 'arrow: {cost: 10}'"
-                )
-            fields[key] = _column(
-                draft, key, heading.heading, declared[key][1] if key in declared else None, game
-            )
-    length = game.array("rows", WHOLE, "input", owner=name, span=(0, type_.size))
-    length.values = (len(draft.rows),)
-    columns = tuple(array for array in fields.values() if isinstance(array, Array))
-    about, file, sheet = plain(record.words_at("about")), record.words_at("file"), record.words_at("sheet")
-    game.tables[type_] = Table(name, type_, columns, length, about, draft.name.place, file, sheet)
-    return game.tables[type_]
-
-
-def _column(draft: TableDraft, key: str, heading: str, declared: Part | None, game: Game) -> Array:
-    table = draft.name.words
-    blank = _declared_blank(declared, game) if declared else _inferred_blank(draft, key, game)
-    written = [row.cells.get(key) for row in draft.written]
-    has_nothing = not written or any(
-        not cell or (cell.text or "").casefold() in ("", "nothing") for cell in written
-    )
-    span = declared_span(declared, blank.type, game, allows_nothing=has_nothing and not blank.code)
-
-    def code(numbered: tuple[int, _Row]) -> int:
-        position, row = numbered
-        cell = row.cells.get(key)
-        if cell is None and not declared and not draft.record.get("file") and (row.place or not row.cells):
-            if row.place is None or row.cells.keys() - game.fields[draft.type].keys():
-                raise Abandoned
-            game.problems.fail(
-                row.place, f"this row has no '{heading}'; give it one, or give 'columns' a default"
-            )
-        if cell and cell.text is None:
-            raise Abandoned
-        text = cell.text if cell and cell.text else blank.type.show(blank.code)
-        label = f"{table}.{row.name or position}.{heading}"
-        return given_code(text, blank.type, span, label, cell.place if cell else row.place, game)
-
-    check_all(enumerate(draft.written, 1), code)
-    codes = check_all(enumerate(draft.rows, 1), code)
-    array = game.array(heading, blank.type, "input", (Axis(draft.type, draft.type.size),), table, span)
-    array.values = (*codes, *[0] * (draft.type.size - len(codes)))
-    return array
-
-
-def _declared_blank(declared: Part, game: Game) -> n.Const:
-    """What an empty cell holds, which also gives the column its type."""
-    text = words_of(declared.get("value"))
-    named = game.type_named(text)
-    blank = (
-        n.Const(named, 0)
-        if named is not NOTHING and named.family == "kind"
-        else constant(text, declared.place, game)
-    )
-    if blank.type is NOTHING:
-        game.problems.fail(declared.place, "name the kind or table that this column's words are from")
-    return blank
-
-
-def _inferred_blank(draft: TableDraft, key: str, game: Game) -> n.Const:
-    cells = [cell for row in draft.written if (cell := row.cells.get(key)) and cell.text]
-    if (
-        draft.record.get("file")
-        and cells
-        and not any(DECIMAL.parse(c.text) is not None or game.meaning(c.text or "") for c in cells)
-    ):
-        message = (
-            f"the column '{key}' holds text; list its words under 'kinds', or list the other "
-            "columns under 'columns'"
-        )
-        game.problems.fail(cells[0].place, message)
-    found = check_all(cells, lambda cell: constant(cell.text or "", cell.place or draft.name.place, game))
-    types = [each.type for each in found if each.type is not NOTHING]
-    if not types and any(cell.text is None for row in draft.written for cell in row.cells.values()):
-        raise Abandoned
-    if not types:
-        game.problems.fail(
-            draft.name.place, f"the column '{key}' is empty; say what it holds under 'columns'"
-        )
-    # A spreadsheet saves 3 and 3.0 alike, so in a file only a fraction makes a column decimal.
-    in_file = bool(draft.record.get("file"))
-    if types[0].is_number:
-        is_decimal = any(each.type is DECIMAL and (each.code % SCALE or not in_file) for each in found)
-        return n.Const(DECIMAL if is_decimal else WHOLE, 0)
-    return n.Const(types[0], 0)
+            draft.rows[position - 1].cells[column.casefold()] = Cell(column, str(value), None)

@@ -1,6 +1,7 @@
 """Text with values in {braces}."""
 
 import re
+from dataclasses import replace
 
 from protoengine.ir import nodes as n
 from protoengine.language.document import Part
@@ -21,6 +22,10 @@ def text(part: Part, scope: Scope) -> n.Text:
     if part.broken:
         raise Abandoned
     problems = scope.game.problems
+    if part.written.startswith("“") and part.written.endswith("”"):
+        problems.fail(
+            part.place, 'YAML does not know these curly quotes, so they would be shown; type plain " ones'
+        )
 
     def piece(found: re.Match[str]) -> str | n.Expr:
         if found[0] in ("{", "}"):
@@ -28,6 +33,7 @@ def text(part: Part, scope: Scope) -> n.Text:
             problems.fail(part.place_of(*found.span()), message)
         if found[1] is None:
             return found[0][0] if found[0] in ("{{", "}}") else plain(found[0])
-        return value(parse(part, "formula", problems, *found.span(1)), scope)
+        node = parse(part, "formula", problems, *found.span(1))
+        return value(node, replace(scope, showing=node))
 
     return n.Text(tuple(check_all(_PIECE.finditer(part.text.rstrip()), piece)))

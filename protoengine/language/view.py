@@ -6,6 +6,7 @@ from protoengine import limits
 from protoengine.ir import nodes as n
 from protoengine.ir.program import Mark, Panel, View
 from protoengine.ir.storage import Array
+from protoengine.ir.types import Type
 from protoengine.language import build as b
 from protoengine.language import collection as c
 from protoengine.language.collection import Collection
@@ -55,8 +56,22 @@ def check_view(view: Part | None, game: Game) -> View:
     for record in view.listed("panels") if view else ():
         with recovering():
             panels += _panels(record, scope)
+    marked = {mark.board.type for mark in marks}
+    marks += [mark for board in game.legends if board not in marked for mark in _legend_marks(board, game)]
     turns = whole_number(view.get("turns") if view else None, DEFAULT_TURNS, (1, limits.TURNS), game)
     return View(tuple(marks), tuple(panels), turns)
+
+
+def _legend_marks(board: Type, game: Game) -> list[Mark]:
+    """A board with no marks of its own shows each square as the glyph that describes it best."""
+    marks = []
+    for glyph, sets in sorted(list(game.legends[board].items())[1:], key=lambda entry: len(entry[1])):
+        if sets and not any(array in game.hidden for array in sets):
+            squares = c.codes(board, b.number(board.size))
+            alike = (b.compare("eq", b.load(array, squares.index), drawn) for array, drawn in sets.items())
+            loop = squares.with_clauses(*alike).loop
+            marks.append(Mark(game.boards[board].board, "", (), loop, squares.value, n.Text((glyph,)), None))
+    return marks
 
 
 def _color(part: Part, scope: Scope) -> str:
@@ -133,11 +148,16 @@ def _panels(record: Part, scope: Scope) -> list[Panel]:
 
 
 def _panel(record: Part, scope: Scope) -> Panel:
-    when, listed, shown = record.get("when"), record.get("list") or record, record.get("text")
+    when, listed, shown = record.get("when"), record.get("list"), record.get("text")
     visible = condition(when, scope) if when else b.YES
     title = n.Text(())
     with recovering():
         title = text(record.get("title") or record, scope)
+    if not listed:
+        if not shown:
+            words_of(record)
+            scope.fail(record, "a panel needs a 'text', a 'list', or both")
+        return Panel(visible, title, (), c.counted(b.ONE).loop, text(shown, scope))
     node = scope.game.syntax(listed)
     members, scope = _members(listed, scope) if is_binder(node, scope) else (collection(node, scope), scope)
     if shown:

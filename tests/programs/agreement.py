@@ -69,7 +69,7 @@ def check_reference(trial):
     reference = Reference(program, trial.seed)
     actions = {action.name: action for action in program.actions}
     turns, stop = trial.history()
-    # Members that act at once may add in any order, so only the back ends must agree on when a total overflows.
+    # Members that act at once add in no set order, so a total on the way may overflow in only one of these.
     may_differ = any(isinstance(node, AtOnce) for node in walk(program))
     try:
         for record, state, _ in turns:

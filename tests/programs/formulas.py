@@ -247,7 +247,7 @@ class Formulas:
             ),
             self.boards() and (lambda: self.path("path_length", self.one_of(*self.boards()), at)),
             self.boards() and (lambda: self.regions(at)),
-            flat and (lambda t=self.one_of(*flat): f"distance({self.sure(t, at)}, {self.sure(t, at)})"),
+            *(lambda t=each: f"distance({self.sure(t, at)}, {self.sure(t, at)})" for each in flat),
             at.drawing and (lambda: f"roll({self.one_of('6', lambda: f'{self.small(at)} + 1')})"),
         ]
 
@@ -277,6 +277,7 @@ class Formulas:
             compared,
             lambda: f"({self.of(thing, at)} {self.one_of('=', '<>')} {self.of(thing, at)})",
             lambda: f"({self.of('truth', at)} {self.one_of('and', 'or')} {self.of('truth', at)})",
+            lambda: f"multiple_of({self.of('whole', at)}, {self.divisor('whole', at)})",
             lambda: f"(not {self.of('truth', at)})",
             lambda: f"(({self.of(thing, at)}) {self.one_of('in', 'not in')} ({self.many(thing, at)}))",
             lambda: f"any({self.many(thing, at)})",

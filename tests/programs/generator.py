@@ -28,10 +28,14 @@ SETTABLE = {
 }
 
 
+def draft_for(seed, attempt=0):
+    return yaml.dump(Generator(random.Random(f"{seed} {attempt}")).rules(), sort_keys=False, width=10_000)
+
+
 def rules_for(seed):
     """The text and its program. The few drafts that the checker rightly refuses are passed over."""
     for attempt in range(50):
-        text = yaml.dump(Generator(random.Random(f"{seed} {attempt}")).rules(), sort_keys=False, width=10_000)
+        text = draft_for(seed, attempt)
         try:
             return text, program_of(text)
         except RulesError as error:
@@ -43,6 +47,7 @@ def rules_for(seed):
 
 
 _FAIR_REFUSALS = (
+    "square is off the board",
     "divides by zero",
     "rearranged",
     "longer than",
@@ -124,7 +129,10 @@ class Generator(Formulas):
             rules[key] for key in ("tables", "boards", "lists", "state", "setup")
         )
         if self.has("foe"):
-            rows = {name: {"hp": number(-1, 2), "rate": "1.5", "tint": "red"} for name in ("rat", "ogre")}
+            rows = {
+                name: {"hp": number(-1, 2), "rate": "1.5", "tint": "red", "lore": f"=a {name}*"}
+                for name in ("rat", "ogre")
+            }
             tables["foes"], state["boss"] = {"rows": rows, "spare": number(0, 1)}, "ogre"
         if self.has("row"):
             listed = [{"size": number(-2, 2), "who": "rat"} for _ in range(number(0, 2))]
@@ -188,6 +196,8 @@ class Generator(Formulas):
 
     def text(self, at):
         opening = self.one_of("got ", '=SUM("x") ', "it's 100% ")
+        if self.has("foe") and self.maybe(0.3):
+            opening += f"{{({self.sure('foe', at.deeper())}).lore}} "
         return f"{opening}{{{self.of(self.any_type(), at.deeper())}}}"
 
     def view(self):
@@ -202,7 +212,9 @@ class Generator(Formulas):
 
     def rule(self, at, nesting):
         rule = {}
-        if self.maybe(0.55):
+        if not at.at_once and self.maybe(0.05):
+            rule["repeat"] = self.small(at)
+        elif self.maybe(0.55):
             type_ = self.any_type("truth")
             members, at = self.members(type_, at)
             key = self.one_of("for", "one_by_one")

@@ -201,7 +201,8 @@ class Reference:
         keys, links = {}, {}
         for index in self.members(node.loop):
             keys[index], links[index] = self.value(node.key), []
-            for self.locals[node.side] in range(1, node.side.span[1] + 1):
+            for side in range(1, node.side.span[1] + 1):
+                self.locals[node.side] = side
                 links[index].append(self.value(node.link))
         labels = {index: index for index in keys}
         for _ in keys:

@@ -48,6 +48,12 @@ def _mod(call: Syntax, args: list[Syntax], scope: Scope) -> Result:
     return divide("mod", left, right, call, scope)
 
 
+@builtin("multiple_of(number, divisor)", 2)
+def _multiple_of(call: Syntax, args: list[Syntax], scope: Scope) -> Result:
+    left, right = _numbers(args, scope)
+    return b.compare("eq", divide("mod", left, right, call, scope), 0)
+
+
 @builtin("min(a, b, …) or min(collection)", 1, MANY)
 @builtin("max(a, b, …) or max(collection)", 1, MANY)
 def _extreme(call: Syntax, args: list[Syntax], scope: Scope) -> Result:

@@ -1,0 +1,5 @@
+state:
+  gold:
+    about: No value
+end:
+  - result: won

@@ -1,0 +1,3 @@
+format: 2
+name: Future
+novelty: 1

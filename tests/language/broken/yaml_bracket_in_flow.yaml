@@ -1,0 +1,5 @@
+format: 1
+name: Broken
+view:
+  marks:
+    - {at: lane[1, 2], glyph: x}

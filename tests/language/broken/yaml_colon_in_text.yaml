@@ -1,0 +1,4 @@
+format: 1
+name: Broken
+turn:
+  - say: Gold: plenty

@@ -1,0 +1,6 @@
+format: 1
+name: Broken
+turn:
+  - rule: One
+    do: play_again
+  -rule: Two

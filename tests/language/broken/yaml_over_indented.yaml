@@ -1,0 +1,5 @@
+format: 1
+name: Broken
+state:
+  gold: 1
+    hp: 2

@@ -1,0 +1,5 @@
+format: 1
+name: Broken
+about: "Never closed
+state:
+  gold: 1

@@ -1,0 +1,89 @@
+"""Rules files as people save them, and tables kept in files."""
+
+import pytest
+
+import protoengine
+from protoengine import RulesError
+from protoengine.loading import load_program, rules_path
+
+CLEAN = rules_path("boring_tower_defense").read_text(encoding="utf-8")
+
+
+def outcome(path):
+    match = protoengine.load(path).start(seed=3)
+    while not match.over:
+        match.step("upgrade" if match["gold"] >= 3 else "wait")
+    return match.turn, match.result, match["hp"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "  \n").rstrip(),
+        f"---\n{CLEAN}...\n",
+        CLEAN.replace("settings:", "Settings:")
+        .replace("when: in_range", "When: IN_RANGE")
+        .replace("abs(", "ABS("),
+        CLEAN.replace("hp: 8", "hp: 008").replace("value: 0.9", "value: 90%").replace("gold: 0", "gold: '0'"),
+    ],
+)
+def test_the_same_game_however_it_is_saved(text, tmp_path):
+    (tmp_path / "saved.yaml").write_bytes(text.encode("utf-8"))
+    assert outcome(tmp_path / "saved.yaml") == outcome("boring_tower_defense")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_another_encoding_is_named_as_the_cause(encoding, tmp_path):
+    (tmp_path / "saved.yaml").write_bytes(f"{CLEAN}# café\n".encode(encoding))
+    with pytest.raises(RulesError, match="not saved as UTF-8"):
+        protoengine.load(tmp_path / "saved.yaml")
+
+
+def test_a_missing_file_gets_the_nearest_name(tmp_path):
+    (tmp_path / "mine.yaml.txt").touch()
+    with pytest.raises(RulesError, match=r"did you mean 'mine\.yaml\.txt'"):
+        protoengine.load(tmp_path / "mine.yaml")
+
+
+def rules_with_table(folder, file):
+    folder.mkdir(exist_ok=True)
+    text = (
+        f"format: 1\nname: T\ntables:\n  cards: {{file: '{file}'}}\nvalues:\n  total: "
+        "sum(c.mana_cost for c in cards)\n"
+    )
+    (folder / "rules.yaml").write_text(f'{text}setup:\n  - say: "{{jab.text}}"\n', encoding="utf-8")
+    return folder / "rules.yaml"
+
+
+TABLE = "Name,Mana Cost,Text,Art #\nJab,3.0,=Quick!,\nBig Kick,4,Slow,7\n"
+
+
+def test_a_table_file_may_have_text_and_columns_of_its_own(tmp_path):
+    (tmp_path / "cards.csv").write_text(TABLE, encoding="utf-8")
+    rules = rules_with_table(tmp_path, "cards.csv")
+    total = protoengine.load(rules).start()["total"]
+    assert (total, type(total)) == (7, int)
+    assert [column.name for column in load_program(rules).tables[0].columns] == ["mana_cost"]
+
+
+def test_a_slip_in_a_table_file_is_placed(tmp_path):
+    (tmp_path / "cards.csv").write_text(TABLE.replace(",4,", ",four,"), encoding="utf-8")
+    with pytest.raises(RulesError, match=r"cards\.csv:3:2: 'four' is not a number"):
+        protoengine.load(rules_with_table(tmp_path, "cards.csv"))
+
+
+@pytest.mark.parametrize("how", ["relative", "absolute", "link"])
+def test_rules_read_no_file_outside_their_folder(how, tmp_path):
+    outside = tmp_path / "cards.csv"
+    outside.write_text(TABLE, encoding="utf-8")
+    rules = rules_with_table(
+        tmp_path / "game", {"relative": "../cards.csv", "absolute": outside}.get(how, "cards.csv")
+    )
+    if how == "link":
+        try:
+            (rules.parent / "cards.csv").symlink_to(outside)
+        except OSError:
+            pytest.skip("this system does not allow links")
+    with pytest.raises(RulesError, match="has to be in the rules file's folder"):
+        protoengine.load(rules)

@@ -1,0 +1,42 @@
+"""Random rules files give the same match on every back end. `campaign.py` runs thousands."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from protoengine.language.expressions import BUILTINS
+from protoengine.language.model import ACTION, RULE
+from protoengine.language.syntax import VERBS
+from protoengine.workbook.recalculation import by_libreoffice
+from protoengine.workbook.verification import verify_workbooks
+from tests.programs import agreement
+from tests.programs.generator import draft_for
+
+TRIALS = st.integers(0, 10**9).map(agreement.trial_for)
+
+
+@settings(max_examples=50)
+@given(TRIALS)
+def test_the_engine_agrees_with_the_reference_and_formualizer(tmp_path_factory, trial):
+    agreement.check_reference(trial)
+    agreement.check_sheet(trial, tmp_path_factory.mktemp("book"))
+
+
+@settings(max_examples=8)
+@given(TRIALS)
+def test_all_three_back_ends_agree(tmp_path_factory, trial):
+    agreement.check_compiled(trial)
+    agreement.check_sheet(trial, tmp_path_factory.mktemp("book"))
+
+
+@pytest.mark.libreoffice
+def test_libreoffice_agrees(tmp_path):
+    books = [agreement.workbook_of(agreement.trial_for(seed), tmp_path) for seed in range(12)]
+    assert [verdict.difference for verdict in verify_workbooks(books, by_libreoffice)] == [""] * len(books)
+
+
+def test_every_construct_is_generated():
+    texts = "".join(draft_for(seed) for seed in range(150))
+    wanted = [f"{name}(" for name in BUILTINS] + [f"{verb} " for verb in VERBS]
+    wanted += [f"{key}:" for key in (*RULE.keys, *ACTION.keys) if key not in ("rule", "about")]
+    assert [construct for construct in wanted if construct not in texts] == []
