@@ -15,6 +15,7 @@ commands = typer.Typer()
 class SheetEngine(StrEnum):
     FORMUALIZER = "formualizer"
     LIBREOFFICE = "libreoffice"
+    EXCEL = "excel"
 
 
 @commands.command()
@@ -51,10 +52,11 @@ def verify(
     ] = SheetEngine.FORMUALIZER,
 ) -> None:
     """Recalculate a workbook as it was saved, and compare every turn with the Python engine."""
+    from protoengine.live.recalculation import by_excel
     from protoengine.workbook.recalculation import ENGINES
     from protoengine.workbook.verification import verify_workbook
 
-    verdict = verify_workbook(book, ENGINES[engine])
+    verdict = verify_workbook(book, {**ENGINES, SheetEngine.EXCEL: by_excel}[engine])
     if verdict.difference:
         print(f"{book} does not agree with its rules.\n{verdict.difference}")
         raise typer.Exit(1)

@@ -116,6 +116,12 @@ class Sheet:
             cell.style = self.draft.style_name(look)
         return cell
 
+    def style_number(self, look: Look) -> int:
+        """For cells that are written as XML."""
+        cell = Cell(self.worksheet, 1, 1)
+        cell.style = self.draft.style_name(look)
+        return cell.style_id
+
     def merge(self, area: Area) -> None:
         if area.height * area.width > 1:
             self.worksheet.merge_cells(area.cells)

@@ -21,6 +21,7 @@ _TAB_COLOR = "F2C94C"
 _HEADER_ROW = 4
 _SQUARE_PIXELS = 26
 _PAINT = Look("paint", fill=looks.YELLOW, border=looks.FAINT, align="center", number_format="@")
+_SETTING_NAME = Look("setting name", bold=True, align="left", indent=1)
 _BLANK_GLYPHS = ". "
 
 
@@ -93,7 +94,7 @@ class InputSheets:
         self._checks.calculate(1, 3, stale)
         self._draft.define(layout.STALE_SETTING, self._checks.area(1, 3))
         sheet.highlight(sheet.area(2, 2, last, 2), '$D2<>""', looks.highlight(looks.RED, looks.PINK))
-        sheet.set_width(1, max(text_width(name) for name in (*names, "a setting's name")))
+        sheet.set_width(1, max(text_width(name) + 16 for name in (*names, "a setting's name")))
         sheet.set_width(2, max([100, *(text_width(str(cell.built)) for cell in self.settings.values())]))
         sheet.set_width(3, min(max(map(text_width, abouts)), 520))
         sheet.set_width(4, 400)
@@ -102,7 +103,7 @@ class InputSheets:
         sheet.worksheet.freeze_panes = "A2"
 
     def _write_setting(self, sheet: Sheet, row: int, label: str, name: str, value: Typed, about: str) -> None:
-        sheet.put(row, 1, label, looks.LABEL)
+        sheet.put(row, 1, label, _SETTING_NAME)
         sheet.put(row, 2, value, looks.INPUT)
         sheet.put(row, 3, about, looks.PARAGRAPH)
         self._draft.define(name, sheet.area(row, 2))

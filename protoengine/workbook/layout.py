@@ -52,6 +52,7 @@ FIXED_NAMES = (
 PASSING_INPUTS = (SHOW_TURN, LIVE_CONTROL, LIVE_SPEED, LIVE_MESSAGE)
 
 LIVE_COMMANDS = ("Step", "Back", "Run", "Stop", "Reset")
+LIVE_IDLE = " These two work only while `protoengine live` is running."
 PANEL_SEPARATOR = "  |  "
 REBUILD_NEEDED = "rebuild needed"
 

@@ -36,6 +36,7 @@ class Look:
     shrink: bool = False
     number_format: str = "General"
     font: str = "Calibri"
+    indent: int = 0
 
     def style(self) -> NamedStyle:
         side = Side("thin", color=self.border) if self.border else Side()
@@ -44,22 +45,24 @@ class Look:
             font=Font(self.font, self.size, bold=self.bold, color=f"FF{self.color}", family=2),
             fill=PatternFill("solid", f"FF{self.fill}") if self.fill else PatternFill(),
             border=Border(side, side, side, side),
-            alignment=Alignment(self.align, "center", wrap_text=self.wrap, shrink_to_fit=self.shrink),
+            alignment=Alignment(
+                self.align, "center", wrap_text=self.wrap, shrink_to_fit=self.shrink, indent=self.indent
+            ),
             number_format=self.number_format,
         )
 
 
 TITLE = Look("title", 16, bold=True, color=NAVY)
 TEXT = Look("text")
-PARAGRAPH = Look("paragraph", wrap=True)
+PARAGRAPH = Look("paragraph", align="left", wrap=True, indent=1)
 HINT = Look("hint", color=GRAY)
 LABEL = Look("label", bold=True)
 FIGURE = Look("figure", 12, bold=True, color=NAVY, align="left", shrink=True)
 HEADER = Look("header", bold=True, color=WHITE, fill=NAVY, align="center")
-WIDE_HEADER = Look("wide header", bold=True, color=WHITE, fill=NAVY, align="left")
+WIDE_HEADER = Look("wide header", bold=True, color=WHITE, fill=NAVY, align="left", indent=1)
 INPUT = Look("input", color=BLUE, fill=YELLOW, border=LINE, align="center")
 ROW_LABEL = Look("row label", color=GRAY, fill=PAPER, border=LINE, align="center")
-WARNING = Look("warning", bold=True, color=RED)
+WARNING = Look("warning", bold=True, color=RED, align="left", indent=1)
 RULER = Look("ruler", 8, color=GRAY, align="center", shrink=True)
 
 

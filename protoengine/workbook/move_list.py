@@ -19,7 +19,7 @@ from protoengine.workbook.typed_values import Choices, words_of
 
 _LEAST_WIDTH = 640
 _LEAST_STORY_WIDTH = 250
-_STORY = Look("story", border=looks.LINE, align="left")
+_STORY = Look("story", border=looks.LINE, align="left", indent=1)
 _ACTION_COLUMN = 2
 
 

@@ -206,12 +206,11 @@ class PlaySheet:
         take(36, "live", _LIVE_LABEL)
         control = take(56, None, _LIVE_INPUT)
         draft.define(layout.LIVE_CONTROL, control)
-        sheet.dropdown(control, draft.word_list("live", layout.LIVE_COMMANDS))
+        sheet.dropdown(control, draft.word_list("live", layout.LIVE_COMMANDS), strict=False)
         take(52, "ticks/s", _LIVE_LABEL)
         sheet.inputs.append(take(34, _DEFAULT_SPEED, _LIVE_INPUT))
         draft.define(layout.LIVE_SPEED, sheet.inputs[-1])
-        message = " These two work only while `protoengine live` is running."
-        draft.define(layout.LIVE_MESSAGE, take(0, message, _LIVE_MESSAGE))
+        draft.define(layout.LIVE_MESSAGE, take(0, layout.LIVE_IDLE, _LIVE_MESSAGE))
 
 
 def _how_to_move(program: Program) -> str:

@@ -1,9 +1,10 @@
 """Reads back what a workbook was built from, and what has been typed in it since."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 from protoengine import limits
 from protoengine.engine.records import Entry
@@ -14,7 +15,7 @@ from protoengine.workbook import layout
 from protoengine.workbook.areas import Area, address
 from protoengine.workbook.foreign import foreign_work
 from protoengine.workbook.manifest import BoardCells, Manifest, TableCells, Typed
-from protoengine.workbook.saved_cells import NotAWorkbook, SavedCells
+from protoengine.workbook.saved_cells import NotAWorkbook, SavedCell, SavedCells
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,8 @@ class SavedBook:
 
 def read_workbook(path: Path) -> SavedBook:
     cells = SavedCells(path)
-    manifest = _read_manifest(cells)
-    inputs = _Inputs(cells, manifest)
+    manifest = read_manifest(cells)
+    inputs = Inputs(cells, manifest)
     return SavedBook(
         path=path,
         source=manifest.source,
@@ -63,7 +64,7 @@ def read_workbook(path: Path) -> SavedBook:
     )
 
 
-def _read_manifest(cells: SavedCells) -> Manifest:
+def read_manifest(cells: SavedCells) -> Manifest:
     area = cells.area(layout.BUILT_FROM)
     if not area and not cells.area(layout.MOVE_LIST):
         raise NotAWorkbook(f"{cells.path} was not made by `protoengine build`")
@@ -75,10 +76,22 @@ def _read_manifest(cells: SavedCells) -> Manifest:
         raise NotAWorkbook(f"{cells.path} cannot be read: {error}") from None
 
 
-class _Inputs:
+class Cells(Protocol):
+    """A workbook on disk, or one that is open in Excel."""
+
+    path: Path
+
+    def area(self, name: str) -> Area | None: ...
+
+    def required_area(self, name: str) -> Area: ...
+
+    def cells(self, sheet: str) -> Mapping[tuple[int, int], SavedCell]: ...
+
+
+class Inputs:
     """Names say where to look, and labels settle it: some programs insert rows without moving the names."""
 
-    def __init__(self, cells: SavedCells, manifest: Manifest) -> None:
+    def __init__(self, cells: Cells, manifest: Manifest) -> None:
         self._cells, self._manifest = cells, manifest
         areas = (cells.area(name) for name in layout.PASSING_INPUTS)
         self.seen = {(area.sheet, area.top, area.left) for area in areas if area}

@@ -81,12 +81,15 @@ def by_formualizer(books: Sequence[SavedCells]) -> Iterator[Values]:
 
 
 def by_libreoffice(books: Sequence[SavedCells]) -> Iterator[Values]:
-    for data in resaved_by_libreoffice([book.data for book in books]):
-        parts = sheet_xml.unpack(data)
-        sheets = (part for part in parts if part.startswith("xl/worksheets/sheet"))
-        yield EmbeddedValues(
-            sheet_xml.pack(parts | {part: _ANY_FORMULA.sub(b"", parts[part]) for part in sheets})
-        )
+    return map(values_stored_in, resaved_by_libreoffice([book.data for book in books]))
+
+
+def values_stored_in(data: bytes) -> Values:
+    parts = sheet_xml.unpack(data)
+    sheets = (part for part in parts if part.startswith("xl/worksheets/sheet"))
+    return EmbeddedValues(
+        sheet_xml.pack(parts | {part: _ANY_FORMULA.sub(b"", parts[part]) for part in sheets})
+    )
 
 
 def resaved_by_libreoffice(books: Sequence[bytes]) -> list[bytes]:

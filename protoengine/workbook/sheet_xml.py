@@ -107,16 +107,20 @@ def first_formula(column: Column) -> str:
 
 
 def formula_rows(
-    columns: Sequence[Column], turns: int, values: Sequence[Sequence[object]] | None, *, shared: bool
+    columns: Sequence[Column],
+    turns: int,
+    values: Sequence[Sequence[object]] | None,
+    styles: Mapping[int, int],
 ) -> Iterator[str]:
     """Turn 0 and the rows after it. A shared formula is stored once, and stands for its fill-down."""
     letters = [column_letters(number) for number in range(1, len(columns) + 1)]
     second, last = FIRST_ROW + 1, FIRST_ROW + turns
+    looks = [f' s="{styles[number]}"' if number in styles else "" for number in range(1, len(columns) + 1)]
     repeats = [f'<f t="shared" si="{number}"/>' for number in range(len(columns))]
     for row in range(FIRST_ROW, last + 1):
         if row == FIRST_ROW:
             formulas = [f"<f>{_text(text)}</f>" if text else "" for text in map(first_formula, columns)]
-        elif not shared or turns == 1:
+        elif turns == 1:
             formulas = [f"<f>{_text(column.formula(row))}</f>" for column in columns]
         elif row == second:
             formulas = [
@@ -127,8 +131,8 @@ def formula_rows(
             formulas = repeats
         stored = map(_stored, values[row - FIRST_ROW]) if values else [("", "")] * len(columns)
         cells = (
-            f'<c r="{name}{row}"{kind}>{formula}{value}</c>'
-            for name, formula, (kind, value) in zip(letters, formulas, stored, strict=True)
+            f'<c r="{name}{row}"{look}{kind}>{formula}{value}</c>'
+            for name, look, formula, (kind, value) in zip(letters, looks, formulas, stored, strict=True)
             if formula
         )
         yield f'<row r="{row}">{"".join(cells)}</row>'

@@ -22,7 +22,7 @@ def turn_values(
     shown: Collection[str],
 ) -> list[list[object]]:
     """The rows of `Turns`. `shown` are the sheets whose formulas only display them."""
-    rows = sheet_xml.formula_rows(columns, 1, None, shared=False)
+    rows = sheet_xml.formula_rows(columns, 1, None, {})
     path = paths[layout.TURNS]
     values = EmbeddedValues(
         sheet_xml.pack(

@@ -15,6 +15,7 @@ from protoengine.workbook.sheet_xml import first_formula
 
 HEADER_ROW = FIRST_ROW - 1
 _BAND_FILLS = ((looks.NAVY, "DCE4EF"), ("2C7A7B", "D9EEEE"))
+_CENTERED = Look("turn value", 11, align="center")
 _HELPER_TAB = "9CA3AF"
 
 
@@ -79,7 +80,7 @@ def write_turn_sheets(draft: Draft, program: Program, plan: Plan, turns: int) ->
 
 
 def _write_headings(sheet: Sheet, plan: Plan) -> None:
-    wide = {plan.events: 260, plan.note: 260, plan.status: 110, plan.action: 80, plan.result: 80}
+    wide = {plan.events: 220, plan.note: 160, plan.status: 104, plan.action: 80, plan.result: 80}
     #: For each column, its width and whether it is folded away.
     shapes: list[tuple[int, bool]] = []
     for number, band in enumerate(band for band in plan.bands if band.columns):
@@ -98,7 +99,7 @@ def _write_headings(sheet: Sheet, plan: Plan) -> None:
         for place, (column, is_folded) in enumerate(zip(band.columns, folded, strict=True), left):
             sheet.put(HEADER_ROW, place, column.header, header)
             longest = max(column.header.split(), key=len, default="")
-            width = max(wide.get(place, 56), min(text_width(longest), 150), room)
+            width = max(wide.get(place, 72), min(text_width(longest), 150), room)
             shapes.append((-(-width // 8) * 8, is_folded))
         # The first column is frozen, and a title across the fold would be cut in two.
         start = min(left + (left == 1), right)
@@ -108,6 +109,13 @@ def _write_headings(sheet: Sheet, plan: Plan) -> None:
     _fold(sheet, shapes)
     sheet.set_height(1, 38)
     sheet.set_height(HEADER_ROW, 52)
+
+
+def body_styles(draft: Draft, plan: Plan) -> dict[int, int]:
+    """By column, the number of a style. Only the columns that are read first have one."""
+    first = [plan.turn, plan.result, plan.winner, plan.player, plan.action, plan.status, plan.played]
+    centered = draft.sheet(layout.TURNS).style_number(_CENTERED)
+    return dict.fromkeys([*first, *plan.watches.values(), *plan.draws.values()], centered)
 
 
 def _fold(sheet: Sheet, shapes: Sequence[tuple[int, bool]]) -> None:

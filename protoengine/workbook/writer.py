@@ -26,7 +26,7 @@ from protoengine.workbook.move_list import MoveList
 from protoengine.workbook.play_sheet import PlaySheet
 from protoengine.workbook.rules_sheet import write_manifest, write_rules
 from protoengine.workbook.stored_values import turn_values, with_stored_values
-from protoengine.workbook.turn_sheets import turn_columns, write_turn_sheets
+from protoengine.workbook.turn_sheets import body_styles, turn_columns, write_turn_sheets
 
 #: Past these a spreadsheet program takes minutes to open a workbook, and gigabytes.
 MOST_FORMULAS = 2_000_000
@@ -68,13 +68,14 @@ def workbook_bytes(
         )
     check_size(program, turns)
     draft, plan = _lay_out(program, seed, turns, entries)
+    styles = body_styles(draft, plan)
     parts, paths = _saved_parts(draft, program)
     columns, table = plan.columns, None
     if store_values:
         table = turn_values(parts, paths, columns, turns, shown=(layout.PLAY, layout.DISPLAY, VIEW_SHEET))
         parts = with_stored_values(parts, paths, table)
     path = paths[layout.TURNS]
-    rows = sheet_xml.formula_rows(columns, turns, table, shared=True)
+    rows = sheet_xml.formula_rows(columns, turns, table, styles)
     body = sheet_xml.with_rows(parts[path], rows, address(FIRST_ROW + turns, len(columns)))
     return sheet_xml.pack({**parts, path: body}, zipfile.ZIP_DEFLATED)
 
