@@ -1,0 +1,1 @@
+"""Driving a workbook that is open in desktop Excel."""

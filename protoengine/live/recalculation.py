@@ -1,0 +1,45 @@
+"""Desktop Excel as an engine for `verify`.
+
+Excel calculates and saves a copy, and the values are read from that file. Reading them through xlwings would
+be slow, and on macOS it cannot tell an error from an empty cell.
+"""
+
+import re
+import secrets
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from protoengine.errors import InputError
+from protoengine.workbook import sheet_xml
+from protoengine.workbook.recalculation import Values, values_stored_in
+from protoengine.workbook.saved_cells import SavedCells
+
+_STORED_VALUE = re.compile(rb"(<f\b[^>]*?(?:/>|>[^<]*</f>))<v\b[^>]*?(?:/>|>[^<]*</v>)")
+_CALCULATION = re.compile(rb"<calcPr\b[^>]*/>")
+_INSTEAD = "Leave out --engine to use the built-in engine, or use --engine libreoffice."
+
+
+def by_excel(books: Sequence[SavedCells]) -> Iterator[Values]:
+    from protoengine.live.excel import ExcelBook
+
+    for book in books:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            # Excel cannot hold two workbooks of one name, and the user's own may be open.
+            copy = Path(folder, f"verify-{secrets.token_hex(4)}.xlsx")
+            copy.write_bytes(uncalculated := _uncalculated(book))
+            with ExcelBook.for_a_moment(copy, _INSTEAD) as excel:
+                excel.calculate()
+                excel.save()
+            if (calculated := copy.read_bytes()) == uncalculated:
+                raise InputError(f"Excel did not save its copy of {book.path}. {_INSTEAD}")
+        yield values_stored_in(calculated)
+
+
+def _uncalculated(book: SavedCells) -> bytes:
+    """With no stored values, so that whatever comes back is Excel's own work."""
+    with book.reading():
+        parts = sheet_xml.unpack(book.data)
+        parts |= {part: _STORED_VALUE.sub(rb"\1", parts[part]) for part in book.sheets.values()}
+        parts["xl/workbook.xml"] = _CALCULATION.sub(b'<calcPr fullCalcOnLoad="1"/>', parts["xl/workbook.xml"])
+    return sheet_xml.pack(parts)
