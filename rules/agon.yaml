@@ -118,5 +118,5 @@ view:
     - {label: Player 2, for: piece in pieces_of(2), glyph: ○, color: orange}
     - {label: Queen of player 1, for: piece in pieces_of(1) where piece.queen, glyph: ♛}
     - {label: Queen of player 2, for: piece in pieces_of(2) where piece.queen, glyph: ♕}
-    - {label: Caught from 1, for: piece in pieces_of(1) where piece.caught, glyph: ●×}
-    - {label: Caught from 2, for: piece in pieces_of(2) where piece.caught, glyph: ○×}
+    - {label: Player 1 caught, for: piece in pieces_of(1) where piece.caught, glyph: ●×}
+    - {label: Player 2 caught, for: piece in pieces_of(2) where piece.caught, glyph: ○×}
