@@ -86,7 +86,6 @@ def simulate(
             bar.update(task, description=doing, completed=played, total=planned)
 
         def show(sections: list["Section"]) -> None:
-            simulator.close()
             bar.stop()
             terminal.show(sections)
 

@@ -1,8 +1,9 @@
 """Bots for a match that is played a turn at a time. They choose just as they do in a simulation."""
 
+import threading
 from collections.abc import Sequence
+from functools import lru_cache
 
-from protoengine.engine.kernel import repays_compiling
 from protoengine.engine.match import Match, playthrough_of
 from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import Entry, Move
@@ -12,8 +13,9 @@ from protoengine.ir.program import Program
 from protoengine.ir.types import LARGEST
 from protoengine.simulation.drivers import choosing
 from protoengine.simulation.lineup import Bot, Lineup, named_bots, read_bot, read_lineup
+from protoengine.simulation.pace import is_worth_compiling
 from protoengine.simulation.python_bots import BotFunction
-from protoengine.simulation.seating import TOO_MANY_MOVES_REASON, Seating, effort
+from protoengine.simulation.seating import TOO_MANY_MOVES_REASON, Seating
 
 
 def bot_names(program: Program) -> list[str]:
@@ -36,8 +38,10 @@ def bot_move(match: Match, bot: str | BotFunction) -> Move | None:
     if isinstance(bot, str):
         seated = read_bot(real.program, bot)
     else:
-        seated = Bot(getattr(bot, "__name__", repr(bot)), choosing.IN_PYTHON, function=bot)
-    return _Bots(real.program, {real.player: seated}).move(real)
+        # A bound method is hashable, though the object that it belongs to may not be.
+        call = bot.__call__  # type: ignore[operator]
+        seated = Bot(getattr(bot, "__name__", repr(bot)), choosing.IN_PYTHON, function=call)
+    return _in_every_seat(real.program, seated, threading.get_ident()).move(real)
 
 
 class _Bots:
@@ -66,6 +70,13 @@ class _Bots:
         )
 
     def _seat(self) -> Seating:
-        program = self._program
-        turns = sum(effort(program, bot) for bot in self._lineup.values()) * program.view.turns
-        return Seating(program, self._lineup, compiled=repays_compiling(program, turns // program.players))
+        program, lineup = self._program, self._lineup
+        thinks = any(bot.method not in (choosing.AT_RANDOM, choosing.IN_PYTHON) for bot in lineup.values())
+        compiled = thinks and is_worth_compiling(program, lineup, 1, program.view.turns, "choose_once")
+        return Seating(program, lineup, compiled=compiled)
+
+
+@lru_cache(8)
+def _in_every_seat(program: Program, bot: Bot, thread: int) -> _Bots:
+    """A script asks turn after turn. Threads may not share the memory that bots think in."""
+    return _Bots(program, dict.fromkeys(range(1, program.players + 1), bot))

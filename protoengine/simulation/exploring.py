@@ -20,13 +20,13 @@ _LISTED_MOVES = 10
 
 
 def check_explorable(program: Program, seed: int | None, depth: int | None) -> None:
+    if depth is None and not traits.has_end(program):
+        raise InputError(f"{program.name} has no end. Count its first move sequences with --depth 2.")
     if seed is None and traits.has_chance(*program.setup, *program.actions, *program.turn):
         raise InputError(
             f"{program.name} has dice, shuffles or other draws, so it has no single tree of moves. "
             "Use `simulate` to see how it tends to go, or add --seed 1 to explore one fixed run of luck."
         )
-    if depth is None and not traits.has_end(program):
-        raise InputError(f"{program.name} has no end. Count its first move sequences with --depth 2.")
 
 
 def count_sequences(tree: Tree) -> list[int]:

@@ -11,7 +11,7 @@ from protoengine.ir.program import Program
 from protoengine.simulation import traits
 from protoengine.simulation.drivers import choosing, guessing, matches, preferring, searching
 from protoengine.simulation.drivers.searching import MOST_WEIGHED
-from protoengine.simulation.lineup import RANDOM, Bot, Lineup
+from protoengine.simulation.lineup import RANDOM, Lineup
 from protoengine.simulation.python_bots import ask
 from protoengine.simulation.secrets import plan_secrets
 
@@ -19,17 +19,10 @@ TOO_MANY_MOVES_REASON = (
     f"there are more than {MOST_WEIGHED:,} legal moves, which only the bot `random` can play"
 )
 
-#: A playout is cut short sooner where a score can judge it.
-_SCORED_HORIZON = 100
-_HORIZON = 300
-_USUAL_MOVES = 100
 
-
-def effort(program: Program, bot: Bot) -> int:
-    """Roughly how many turns a bot plays in its head for each one that it plays."""
-    if bot.method == choosing.BY_SEARCH:
-        return bot.number * min(program.view.turns, _SCORED_HORIZON) // 2
-    return 1 if bot.method == choosing.AT_RANDOM else min(program.view.turns, _USUAL_MOVES)
+def horizon(program: Program) -> int:
+    """The most turns in a playout. It is cut short sooner where a score can judge it."""
+    return 300 if program.score is None else 100
 
 
 class Seating:
@@ -99,7 +92,7 @@ def _constants(program: Program, methods: set[int]) -> dict[str, int]:
         "WON": traits.result_code(program, "won"),
         "LOST": traits.result_code(program, "lost"),
         "COMPETITIVE": int(traits.is_competitive(program)),
-        "HORIZON": _HORIZON if program.score is None else _SCORED_HORIZON,
+        "HORIZON": horizon(program),
     }
     is_open = not program.secrets and not traits.has_chance(*program.actions, *program.turn)
     return constants | {"PROVABLE": int(is_open and traits.is_competitive(program))}

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from protoengine import limits
-from protoengine.engine.kernel import repays_compiling
 from protoengine.errors import InputError
 from protoengine.ir.program import Program
 from protoengine.simulation import traits
 from protoengine.simulation.batches import Batch, Job, Runner
 from protoengine.simulation.drivers.matches import CAPPED, ROW_WATCHED
 from protoengine.simulation.lineup import RANDOM, Lineup, read_lineup
-from protoengine.simulation.seating import effort
+from protoengine.simulation.pace import is_worth_compiling
 from protoengine.simulation.tally import Tally
 from protoengine.simulation.workers import Cluster, Processes, Workers, WorkersLost, core_count, on_interrupt
 
@@ -125,8 +124,7 @@ class Simulator:
         turn_cap = self._turn_cap or max(program.view.turns, TURN_CAP * traits.has_end(program))
         compiled = self._compiled
         if compiled is None:
-            turns = sum(effort(program, bot) for bot in lineup.values()) * min(turn_cap, program.view.turns)
-            compiled = repays_compiling(program, self.planned * turns // program.players)
+            compiled = is_worth_compiling(program, lineup, self.planned, turn_cap, "play_matches")
         return Job(program.source, program.tuning, lineup, turn_cap, compiled, traced_below, self._keeps_rows)
 
     def _batches(self, runner: Runner, seed: int, matches: int) -> Iterator[Batch]:

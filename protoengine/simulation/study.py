@@ -69,19 +69,21 @@ class Study(Listener):
             check_writable(report)
 
     def run(self, show: Callable[[list[Section]], None]) -> None:
-        """Shows the findings before it finishes the files, so that a file that fails does not lose them."""
-        question = self._question
-        with ExitStack() as files:
-            if question.each:
-                self._write_batch = files.enter_context(
-                    written_matches(question.each, self._program, self._sweep.axes)
-                )
-            sections = self._play_sweep() if self._sweep.axes else self._play_once()
-            show(sections)
-        if question.report:
-            from protoengine.simulation.report import write_report
+        """Shows the findings even if a file cannot be finished."""
+        question, sections = self._question, []
+        try:
+            with ExitStack() as files:
+                if question.each:
+                    each = written_matches(question.each, self._program, self._sweep.axes)
+                    self._write_batch = files.enter_context(each)
+                sections = self._play_sweep() if self._sweep.axes else self._play_once()
+                self._simulator.close()
+            if question.report:
+                from protoengine.simulation.report import write_report
 
-            write_report(question.report, sections, self._simulation, self._sweep)
+                write_report(question.report, sections, self._simulation, self._sweep)
+        finally:
+            show(sections)
 
     def compiling(self) -> None:
         self._on_progress("Compiling the rules (slow only the first time)", 0, None)
