@@ -15,7 +15,7 @@ Shape = Literal["terminal", "choice", "action", "step", "test", "exit"]
 #: The word that introduces a line, which may be empty, and the designer's text.
 Line = tuple[str, str]
 
-_LOOPS = ("for", "one_by_one")
+_LOOPS = ("for", "one_by_one", "repeat")
 _LEADS = {"for": "for each", "one_by_one": "one by one,", "do": "", "else": ""}
 
 
@@ -39,7 +39,9 @@ class Arm:
 
     @property
     def labels(self) -> tuple[str, str]:
-        return ("each", "then") if self.repeats else ("yes", "no")
+        if not self.repeats:
+            return "yes", "no"
+        return "each", "rest" if _split(self.box.lines)[2] else "then"
 
     @property
     def keys(self) -> tuple[str, str]:

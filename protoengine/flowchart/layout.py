@@ -19,8 +19,6 @@ _RAIL = 14
 _NARROWEST = 210
 _HANGING = 12
 _SIDE_PADDING = {"test": 18, "choice": 18, "terminal": 16, "exit": 18, "action": 11, "step": 11}
-#: What a brief chart keeps of a node that has a title.
-_BRIEF_LEADS = ("for each", "one by one,", "when", "result", "winner")
 
 
 @dataclass(frozen=True)
@@ -59,10 +57,17 @@ class Layout:
 
 
 def lay_out(chart: Chart, width: int, *, brief: bool = False, notes: bool = False) -> Layout:
-    """`width` grows if the rules are nested deeply. `notes` leaves a row free in each node that acts."""
-    flows = [chart.setup, chart.turn, *([Tests([], option.rest)] for option in chart.options)]
+    """`width` grows if the rules are nested deeply. `notes` leaves a row free in each node that acts.
+
+    A `brief` chart shows a rule that has a title as that and its `when`, with its steps folded into it.
+    """
+    flows: list[Flow] = [chart.setup, chart.turn, *([Tests([], option.rest)] for option in chart.options)]
     width = max(width, _MARGIN + _NARROWEST + (_INDENT + _RAIL) * max(map(_depth, flows)))
     return _Placer(Layout(width), brief, notes).chart(chart)
+
+
+def _is_untitled_step(part: Node | Tests) -> bool:
+    return isinstance(part, Node) and part.shape == "step" and not part.title
 
 
 def _depth(flow: Flow) -> int:
@@ -78,6 +83,7 @@ class _Placer:
         self._layout = layout
         self._brief = brief
         self._notes = notes
+        self._gap = 16 if brief else _GAP
         self._y = 12
 
     def chart(self, chart: Chart) -> Layout:
@@ -90,7 +96,8 @@ class _Placer:
             level = action.y + min(action.height // 2, 16)
             corners = [(x + _SPINE, choice.y + choice.height), (x + _SPINE, level), (action.x, level)]
             self._arrow(option.action.key, corners)
-            leaving += self._bend(self._flow(option.rest, *inner, [self._below(action)]), x + width)
+            done = self._flow(option.rest, *inner, [self._below(action)])
+            leaving += done if option is chart.options[-1] else self._bend(done, x + width)
         arriving = self._flow(chart.turn, x, width, self._bend(leaving, x + _SPINE))
         again = self._node(chart.again, x, width, arriving)
         low, high = again.y + again.height // 2, choice.y + choice.height // 2
@@ -112,8 +119,17 @@ class _Placer:
         room = width - _RAIL * has_rail
         leaving: list[Arrow] = []
         for arm in tests.arms:
-            test = self._node(arm.test, x, room, arrows)
+            is_folded = self._brief and bool(arm.test.title) and all(map(_is_untitled_step, arm.body))
+            test = self._node(arm.test, x, room, arrows, is_folded)
             bottom = test.y + test.height
+            if is_folded and not has_rail:
+                return [self._below(test)]
+            self._y += _GAP - self._gap
+            if is_folded:
+                middle = test.y + test.height // 2
+                leaving.append(self._arrow(arm.keys[0], [(x + room, middle), (x + width, middle)]))
+                arrows = [self._arrow(arm.keys[1], [(x + _SPINE, bottom)], arm.labels[1])]
+                continue
             into = self._arrow(arm.keys[0], [(x + _INDENT + _SPINE, bottom)], arm.labels[0])
             arrows = [self._arrow(arm.keys[1], [(x + _SPINE, bottom)], arm.labels[1])]
             done = self._flow(arm.body, x + _INDENT, room - _INDENT, [into])
@@ -124,7 +140,7 @@ class _Placer:
 
     def _bend(self, arrows: list[Arrow], x: int) -> list[Arrow]:
         """Takes the arrows down into the gap above the next node, and across to `x`."""
-        level = self._y - _GAP + 9
+        level = self._y - self._gap + 8
         for arrow in arrows:
             arrow.points += [(arrow.points[-1][0], level), (x, level)]
         self._y += 6 * bool(arrows)
@@ -137,12 +153,12 @@ class _Placer:
     def _below(self, placed: Placed) -> Arrow:
         return self._arrow(placed.node.key, [(placed.x + _SPINE, placed.y + placed.height)])
 
-    def _node(self, node: Node, x: int, width: int, arrows: list[Arrow]) -> Placed:
+    def _node(self, node: Node, x: int, width: int, arrows: list[Arrow], is_folded: bool = False) -> Placed:
         for arrow in arrows:
             arrow.points.append((x + _SPINE, self._y))
         inset = _SIDE_PADDING[node.shape]
         rows: list[Row] = []
-        for role, lead, text in self._paragraphs(node):
+        for role, lead, text in self._paragraphs(node, is_folded):
             room = (width - 2 * inset - _HANGING) / (1.12 if role == "title" else 1)
             for number, piece in enumerate(_wrap(f"{lead} {text}".strip(), room)):
                 at = x + inset + _HANGING * (number > 0 and role == "line")
@@ -151,17 +167,18 @@ class _Placer:
                 rows.append(Row((at, baseline), role, own_lead, piece.removeprefix(own_lead)))
         placed = Placed(node, x, self._y, width, 2 * PADDING + LINE_HEIGHT * max(1, len(rows)), rows)
         self._layout.nodes.append(placed)
-        self._y += placed.height + _GAP
+        self._y += placed.height + self._gap
         return placed
 
-    def _paragraphs(self, node: Node) -> Iterator[tuple[str, str, str]]:
+    def _paragraphs(self, node: Node, is_folded: bool) -> Iterator[tuple[str, str, str]]:
         if node.title:
             yield "title", "", node.title
+        is_end = node.box is not None and node.box.kind == "end"
         for lead, text in node.lines:
-            if self._brief and node.title and lead not in _BRIEF_LEADS:
+            if self._brief and node.title and not is_end and lead != "when":
                 continue
             yield ("about", "", text) if lead == "about" else ("line", lead, text)
-        acts = node.shape == "step" or any(not lead for lead, _ in node.lines)
+        acts = is_folded or node.shape == "step" or any(not lead for lead, _ in node.lines)
         if self._notes and acts:
             yield "note", "", ""
 

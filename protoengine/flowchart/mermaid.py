@@ -13,6 +13,7 @@ _BRACKETS = {
     "action": ("[", "]"),
     "step": ("[", "]"),
 }
+_OPENING = "```mermaid\n---\nconfig:\n  flowchart:\n    wrappingWidth: 420\n---\nflowchart TD\n"
 #: The node that an arrow leaves, and its label.
 _Loose = tuple[str, str]
 
@@ -26,7 +27,7 @@ def to_markdown(chart: Chart) -> str:
     lines += [
         f"classDef {shape} fill:{fill},stroke:{edge},color:#1f2933" for shape, (fill, edge) in COLORS.items()
     ]
-    return "".join(["```mermaid\nflowchart TD\n", *(f"  {line}\n" for line in lines), "```\n"])
+    return "".join([_OPENING, *(f"  {line}\n" for line in lines), "```\n"])
 
 
 def _flow(flow: Flow, loose: list[_Loose], lines: list[str]) -> list[_Loose]:

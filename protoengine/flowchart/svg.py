@@ -65,7 +65,8 @@ def _draw_node(parent: Element, placed: Placed) -> None:
     group = _add(parent, "g", class_=f"node {node.shape}", data_key=node.key, fill=_INK)
     if node.box:
         group.set("data-box", str(node.box.id))
-        _add(group, "title").text = f"Line {node.box.place.line}"
+        lines = [f"{lead} {text}".strip() for lead, text in node.lines]
+        _add(group, "title").text = "\n".join([f"Line {node.box.place.line}", *lines])
     fill, stroke = COLORS[node.shape]
     paint = {"class_": "outline", "fill": fill, "stroke": stroke}
     if node.shape in ("test", "choice"):

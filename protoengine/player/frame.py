@@ -1,10 +1,11 @@
 """What the page is sent: the game once for each edition of its rules, and a frame for each turn shown."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
-from protoengine.engine.records import HIDDEN, BoardScene, Scene, TurnRecord
+from protoengine.engine.records import HIDDEN, BoardScene, Change, Scene, TurnRecord
 from protoengine.flowchart.chart import chart_of
 from protoengine.flowchart.layout import lay_out
 from protoengine.flowchart.path import lit_path
@@ -81,7 +82,7 @@ def frame_of(session: Session, *, traced: bool) -> Json:
         "problem": session.problem,
         "halt": halt and {"why": halt.why, "message": halt.message, "end": timeline.end},
         "discarded": session.discarded and session.discarded[1],
-        "boards": [_paint(board) for board in _in_order(timeline.program, scene)],
+        "boards": [_paint(board) for board in scene.boards],
         "panels": [{"title": panel.title, "items": panel.items} for panel in scene.panels],
         "watched": [_watched(timeline, watch, scene) for watch in timeline.program.watches],
         "moves": list(islice(_moves(timeline, viewer), _MOVES_SHOWN)),
@@ -89,16 +90,10 @@ def frame_of(session: Session, *, traced: bool) -> Json:
     }
 
 
-def _in_order(program: Program, scene: Scene) -> list[BoardScene]:
-    shown = {board.board: board for board in scene.boards}
-    blank = {board: [""] * board.geometry.size for board in program.boards if board not in shown}
-    return [shown.get(board) or BoardScene(board, blank[board], blank[board]) for board in program.boards]
-
-
 def _paint(board: BoardScene) -> Json:
     """Each square as its place in a list of the different looks, of which the first is unmarked."""
-    looks = {("", ""): 0}
-    squares = [looks.setdefault(look, len(looks)) for look in zip(board.glyphs, board.colors, strict=True)]
+    looks = defaultdict[tuple[str, str], int](count(1).__next__, {("", ""): 0})
+    squares = list(map(looks.__getitem__, zip(board.glyphs, board.colors, strict=True)))
     return {"looks": list(looks), "squares": squares}
 
 
@@ -139,11 +134,15 @@ def _move_text(program: Program, record: TurnRecord, is_secret: bool) -> str:
     action = next((action for action in program.actions if action.name == record.action), None)
     if action is None or action is program.wait:
         return ""
-    words = [action.name]
+    words = []
     for argument in action.arguments:
         typed = ", ".join(_shown(record.args[column.name]) for column in argument.columns)
-        words.append(HIDDEN if is_secret else f"({typed})" if len(argument.columns) > 1 else typed)
-    return " ".join(words)
+        shown = HIDDEN if is_secret else f"({typed})" if len(argument.columns) > 1 else typed
+        # Among several arguments, a bare number would not say which it is.
+        words.append(
+            f"{argument.local.name} {shown}" if len(action.arguments) > 1 and shown[-1].isdigit() else shown
+        )
+    return f"{action.name} {', '.join(words)}".strip()
 
 
 def _path(timeline: Timeline, viewer: int) -> Json:
@@ -152,18 +151,26 @@ def _path(timeline: Timeline, viewer: int) -> Json:
     firings = [firing for firing in record.trace if firing.box not in discretion.veiled]
     times = {firing.box: firing.times for firing in firings}
     chart = chart_of(timeline.program)
-    told: dict[Box, list[str]] = {}
+    told: dict[Box, list[Change]] = {}
     for firing in firings:
         box = chart.drawn_in.get(firing.box, firing.box)
-        told.setdefault(box, []).extend(filter(None, map(discretion.tell, firing.changes)))
+        told.setdefault(box, []).extend(filter(discretion.may_tell, firing.changes))
     boxes = [
         {
             "id": box.id,
             "title": chart.titles.get(box, ""),
             "times": times.get(box, 0),
-            "changes": changes[:_CHANGES_SHOWN],
+            "draws": [] if discretion.has_secrets else _draws(box, record),
+            "changes": [discretion.tell(change) for change in changes[:_CHANGES_SHOWN]],
             "more": max(0, len(changes) - _CHANGES_SHOWN),
         }
         for box, changes in told.items()
     ]
-    return {"keys": lit_path(chart, record.action, times, discretion.veiled), "boxes": boxes}
+    keys = lit_path(chart, record.action, times, discretion.veiled)
+    return {"keys": keys, "boxes": boxes, "veiled": sorted(box.id for box in discretion.veiled)}
+
+
+def _draws(box: Box, record: TurnRecord) -> list[str]:
+    lines = [line for line in box.lines if isinstance(line, tuple)]
+    names = [text.partition(" =")[0] for key, text in lines if key == "draw"]
+    return [f"{name} = {_shown(record.draws[name])}" for name in names if name in record.draws]

@@ -37,7 +37,8 @@ def _describe_argument(program: Program, action: Action, argument: Argument) -> 
         return {**described, "role": "square", "board": board}
     points = any(other.local.type.geometry for other in action.arguments)
     if points and type_.words and set(type_.words) <= _DIRECTIONS.keys():
-        return {**described, "role": "direction", "steps": [_DIRECTIONS[word] for word in type_.words]}
+        steps = [_DIRECTIONS[word] for word in type_.words[: argument.local.span[1]]]
+        return {**described, "role": "direction", "steps": steps}
     return described
 
 
@@ -98,7 +99,7 @@ def _member_labels(playthrough: Playthrough, type_: Type, codes: Sequence[int]) 
 
 
 def _landings(playthrough: Playthrough, action: Action, moves: list[list[int]]) -> list[list[int]]:
-    """For moves that name no square yet each change one of their own, such as a drop: its board and square."""
+    """For moves that name no square but each change one of their own: its board and that square."""
     if not action.arguments or len(moves) > 16 or any(a.local.type.geometry for a in action.arguments):
         return []
     landings: list[list[int]] = []
@@ -137,7 +138,7 @@ def _values(argument: Argument) -> Sequence[int]:
     if type_.is_number:
         start = max(low, min(0, high)) if high - low > _MOST_TRIED else low
         return range(start, high + 1)[:_MOST_TRIED]
-    return range(type_.family != "truth", (len(type_.words) or type_.size) + 1)[:_MOST_TRIED]
+    return range(max(low, type_.family != "truth"), min(high, len(type_.words) or high) + 1)[:_MOST_TRIED]
 
 
 def action_named(program: Program, name: str) -> Action:

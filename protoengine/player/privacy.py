@@ -44,6 +44,7 @@ class Discretion:
 
     def __init__(self, before: Playthrough | None, after: Playthrough, viewer: int) -> None:
         program, record = after.program, after.record
+        self._lists = program.lists
         self._was_hidden = before.hidden(viewer) if before else {}
         self._is_hidden = after.hidden(viewer)
         arrays = {
@@ -58,20 +59,34 @@ class Discretion:
                 rules[:0] = action.body
                 if is_private(program, record, viewer):
                     secrets += [argument.local for argument in action.arguments]
+        self.has_secrets = bool(secrets) or is_private(program, record, viewer)
         self.veiled = _veiled_boxes(rules, secrets)
 
-    def tell(self, change: Change) -> str:
-        """Empty for a secret: the seat is not even told that it changed."""
+    def may_tell(self, change: Change) -> bool:
+        """Of a secret, the seat is not even told that it changed."""
         array, index = change.array, change.index
         if array not in self._last:
+            return True
+        is_final = change.after == self._last[array][index - 1]
+        return index not in self._is_hidden.get(array, ()) and (is_final or self._stayed_open(change))
+
+    def tell(self, change: Change) -> str:
+        array, index = change.array, change.index
+        for members in self._lists:
+            if array in (members.gone, members.present):
+                is_added = array is members.present and change.after
+                return f"{members.name}[{index}] is {'added' if is_added else 'removed'}"
+        if array not in self._last or self._stayed_open(change):
             return str(change)
-        # What such an entry held partway through the turn may have ended up somewhere hidden.
-        if index in self._is_hidden.get(array, ()) or change.after != self._last[array][index - 1]:
-            return ""
-        known = array in self._first and index not in self._was_hidden.get(array, ())
-        if known and change.before == self._first[array][index - 1]:
+        was_seen = array in self._first and index not in self._was_hidden.get(array, ())
+        if was_seen and change.before == self._first[array][index - 1]:
             return str(change)
         return f"{change.label}: {HIDDEN} → {array.type.show(change.after)}"
+
+    def _stayed_open(self, change: Change) -> bool:
+        """Members move about, so what a list's entry held partway through the turn may now be hidden."""
+        in_list = any(change.array in members.fields for members in self._lists)
+        return not in_list and change.index not in self._was_hidden.get(change.array, ())
 
 
 def _veiled_boxes(blocks: Iterable[n.Node], secrets: Iterable[Array | Local]) -> set[n.Box]:

@@ -112,7 +112,7 @@ def listen(port: int | None) -> socket.socket:
         if port is None:
             return listen(0)
         raise InputError(
-            f"Port {port} cannot be used: it is in use or reserved. Leave out --port, and a free one is found."
+            f"Port {port} cannot be used: it is in use or reserved. Leave out --port to get a free one."
         ) from error
 
 

@@ -8,6 +8,7 @@ from protoengine import limits
 from protoengine.engine.records import Entry
 from protoengine.errors import IllegalMove, InputError
 from protoengine.ir.types import WHOLE
+from protoengine.player.accelerator import Accelerator
 from protoengine.player.moves import action_named, entry_of
 from protoengine.player.privacy import with_whispers_marked
 from protoengine.player.rulebook import Rulebook
@@ -16,6 +17,9 @@ from protoengine.player.timeline import Timeline
 
 #: A request works for about this long and then answers, so that a long replay never freezes the page.
 _SLICE_SECONDS = 0.25
+#: A running game that cannot keep up slows down, rather than showing fewer of its turns.
+_STEP_SECONDS = 0.008
+_RETRY_SECONDS = 2.0
 
 
 class Session:
@@ -23,7 +27,8 @@ class Session:
 
     def __init__(self, book: Rulebook, seed: int, entries: Mapping[int, Entry], bots: Sequence[str]) -> None:
         self.book = book
-        self.timeline = Timeline(with_whispers_marked(book.program), seed, entries, max(entries, default=0))
+        program = with_whispers_marked(book.program)
+        self.timeline = Timeline(program, seed, entries, max(entries, default=0), Accelerator())
         self.seats = Seats(self.timeline.program, bots)
         #: Counts the changes of rules, values and seats, after which the page builds its controls again.
         self.edition = 1
@@ -32,7 +37,7 @@ class Session:
         #: The moves and the length of the match that was last cut short.
         self.discarded: tuple[dict[int, Entry], int] | None = None
         self._goal = self.timeline.end
-        self._stamp = book.stamp()
+        self._stamp, self._retry_at = book.stamp(), 0.0
         self.catch_up()
 
     @property
@@ -42,11 +47,7 @@ class Session:
     @property
     def may_move(self) -> bool:
         now = self.timeline.now
-        return (
-            not now.over
-            and not self.is_replaying
-            and self.seats.viewer(now) == now.player not in self.seats.bots
-        )
+        return not now.over and not self.is_replaying and self.seats.viewer(now) == now.player
 
     def catch_up(self) -> None:
         deadline = time.monotonic() + _SLICE_SECONDS
@@ -58,12 +59,12 @@ class Session:
         self.catch_up()
 
     def step(self, turns: int) -> None:
-        """Plays on, by the moves already made, a bot, waiting or the only move, until a person has to choose."""
+        """Plays on, by old moves, bots, waiting or an only move, until a person has to choose."""
         if self.is_replaying:
             return self.catch_up()
-        deadline = time.monotonic() + _SLICE_SECONDS
+        deadline = time.perf_counter() + _STEP_SECONDS
         for _ in range(turns):
-            if not self._step() or time.monotonic() > deadline:
+            if not self._step() or time.perf_counter() > deadline:
                 break
         return None
 
@@ -116,7 +117,7 @@ class Session:
 
     def _swap_match(self, entries: Mapping[int, Entry], end: int) -> None:
         old = self.timeline
-        self.timeline = Timeline(old.program, old.seed, entries, end)
+        self.timeline = Timeline(old.program, old.seed, entries, end, old.accelerator)
         self.discarded = old.entries, old.end
         self.seats.hand_to(0)
         self.seek(end)
@@ -140,23 +141,24 @@ class Session:
         self.edition += 1
 
     def follow_files(self) -> bool:
-        """Replays the match if the rules were saved since the last look, and says whether they were."""
+        """Replays the match if the rules were saved since the last look, and says if there is news."""
         stamp = self.book.stamp()
-        if stamp == self._stamp:
+        # The cause of an error may be in a file that only the broken rules name, so they are tried again.
+        if stamp == self._stamp and not (self.problem and time.monotonic() > self._retry_at):
             return False
-        self._stamp = stamp
+        self._stamp, problem = stamp, self.problem
         try:
             self._replay_with(self.book.read_again(), self.timeline.seed)
         except (InputError, OSError) as error:
-            self.problem = str(error)
-        else:
-            self.problem = ""
+            self.problem, self._retry_at = str(error), time.monotonic() + _RETRY_SECONDS
+            return self.problem != problem
+        self.problem = ""
         return True
 
     def _replay_with(self, book: Rulebook, seed: int) -> None:
-        timeline = Timeline(
-            with_whispers_marked(book.program), seed, self.timeline.entries, self.timeline.end
-        )
+        old = self.timeline
+        program = old.program if book is self.book else with_whispers_marked(book.program)
+        timeline = Timeline(program, seed, old.entries, old.end, Accelerator(old.accelerator))
         self.seats.change_rules(timeline.program)
         self.book, self.timeline = book, timeline
         self.edition += 1

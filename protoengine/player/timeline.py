@@ -9,6 +9,7 @@ from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import Entry, TurnRecord
 from protoengine.engine.script import Stop, play_script
 from protoengine.ir.program import WAIT, Program
+from protoengine.player.accelerator import Accelerator
 
 RECENT_TURNS = 100
 _CHECKPOINT_EVERY = 8
@@ -26,7 +27,9 @@ class _Checkpoint:
 class Timeline:
     """`now` is the turn on show, and `before` the one that led to it. Neither is ever changed in place."""
 
-    def __init__(self, program: Program, seed: int, entries: Mapping[int, Entry], end: int) -> None:
+    def __init__(
+        self, program: Program, seed: int, entries: Mapping[int, Entry], end: int, accelerator: Accelerator
+    ) -> None:
         self.program = program
         self.seed = seed
         #: By turn; a turn of waiting has none. Those past a `halt` are kept, for rules that allow them again.
@@ -34,7 +37,7 @@ class Timeline:
         self.end = end
         #: Why the moves cannot be replayed to `end`, once that has been found.
         self.halt: Stop | None = None
-        self.compiled = False
+        self.accelerator = accelerator
         self.now = self._start(traced=False)
         self.before: Playthrough | None = None
         self.recent = deque([self.now.record], RECENT_TURNS)
@@ -58,8 +61,7 @@ class Timeline:
             self.now, self.before = checkpoint.playthrough, None
             self.recent = deque(checkpoint.recent, RECENT_TURNS)
         if self.now.turn < goal:
-            following = self.now.copy(compiled=self.compiled)
-            stop = self._replay(following, following.turn + 1)
+            following, stop = self.accelerator.play(self.now, lambda copy: self._replay(copy, copy.turn + 1))
             if following.turn > self.now.turn:
                 self._move_to(following)
             else:
@@ -68,8 +70,7 @@ class Timeline:
 
     def play(self, entry: Entry) -> None:
         """Plays a new turn, in place of all later ones. Raises as `Playthrough.play` does."""
-        following = self.now.copy(compiled=self.compiled)
-        record = following.play(entry)
+        following, record = self.accelerator.play(self.now, lambda copy: copy.play(entry))
         if self.now.turn < self.end:
             self.entries = {turn: kept for turn, kept in self.entries.items() if turn < record.turn}
             self._checkpoints = {turn: kept for turn, kept in self._checkpoints.items() if turn < record.turn}
@@ -82,7 +83,7 @@ class Timeline:
         """The turn on show, played again to see what each rule did."""
         if self.before is None:
             return self._start(traced=True).record
-        again = self.before.copy(traced=True, compiled=False)
+        again = self.before.copy(traced=True)
         self._replay(again, self.now.turn)
         return again.record
 

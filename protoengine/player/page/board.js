@@ -16,10 +16,11 @@ export class Board {
     this.isZoomed = this.camera.canZoom && recall(`zoom ${this.grid.name}`, this.grid.sparse);
     this.canvas = el("canvas", { tabIndex: 0, role: "application" });
     this.canvas.ariaLabel = `${titled(this.grid.name)}. The arrow keys point at a square, and Enter plays it.`;
-    this.zoom = el("button", { className: "zoom quiet", onclick: () => this.toggleZoom() });
+    this.zoom = el("button", { className: "quiet", onclick: () => this.toggleZoom() });
     this.readout = el("span", { className: "readout", ariaLive: "polite" });
     const caption = isOneOfSeveral && el("figcaption", {}, titled(this.grid.name));
-    this.element = el("figure", {}, this.canvas, caption, this.readout, this.camera.canZoom && this.zoom);
+    this.element = el("figure", {}, this.canvas, caption);
+    this.tools = this.camera.canZoom ? [this.readout, this.zoom] : [this.readout];
     this.listen();
     new ResizeObserver(() => this.draw()).observe(this.canvas);
   }
@@ -53,10 +54,12 @@ export class Board {
   paint() {
     const { canvas } = this;
     const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-    canvas.width = Math.round(width * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
+    const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
+    if (canvas.width !== across || canvas.height !== down)
+      Object.assign(canvas, { width: across, height: down });
     const context = canvas.getContext("2d");
-    context.scale(devicePixelRatio, devicePixelRatio);
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    context.clearRect(0, 0, width, height);
     this.camera.fit(width, height);
     const painter = new Painter(context, this.grid, this.camera);
     const overlay = this.hand.overlay(this.index);
@@ -110,7 +113,8 @@ export class Board {
       stroke = null;
     };
     canvas.onclick = (event) => {
-      if (!wasPainted && this.pointed) hand.choose(this, this.pointed, wasPointed || event.pointerType !== "touch");
+      if (!wasPainted && this.pointed)
+        hand.choose(this, this.pointed, wasPointed || event.pointerType !== "touch");
     };
     canvas.onpointerleave = (event) => event.pointerType === "touch" || this.point(0);
     canvas.oncontextmenu = () => !hand.rotate(1);

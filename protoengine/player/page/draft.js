@@ -47,7 +47,9 @@ export class Draft {
   }
 
   matching(codes) {
-    return this.offer.moves?.filter((move) => codes.every((code, place) => code === null || code === move[place]));
+    return this.offer.moves?.filter((move) =>
+      codes.every((code, place) => code === null || code === move[place]),
+    );
   }
 
   // The values of one argument that fit the others; undefined if the moves are not listed.

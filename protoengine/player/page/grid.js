@@ -78,7 +78,8 @@ export class Grid {
   closestPair() {
     let closest = 2;
     this.points.forEach(([x, y], index) => {
-      for (const [ox, oy] of this.points.slice(0, index)) closest = Math.min(closest, Math.hypot(ox - x, oy - y));
+      for (const [ox, oy] of this.points.slice(0, index))
+        closest = Math.min(closest, Math.hypot(ox - x, oy - y));
     });
     return closest;
   }

@@ -18,7 +18,9 @@ export class Hand {
 
   newGame(game) {
     const kept = recall("draft", {});
-    this.drafts = game.actions.map((action) => new Draft(action, action.name === kept.name ? kept.picked : []));
+    this.drafts = game.actions.map(
+      (action) => new Draft(action, action.name === kept.name ? kept.picked : []),
+    );
     this.drafts.forEach((draft) => draft.clear());
     const tools = this.drafts.filter((draft) => draft.roles.length);
     this.draft = tools.find((draft) => draft.action.name === kept.name) ?? tools[0];
@@ -30,7 +32,8 @@ export class Hand {
     if (frame.turn !== this.turn && (!running || frame.player !== this.seat)) this.draft?.clear();
     if (this.stroke && frame.player !== this.stroke.seat) this.release();
     // One seat's choices are none of the next one's business.
-    if (frame.player !== (this.seat ?? frame.player) || !frame.mayMove) this.drafts.forEach((draft) => draft.forget());
+    if (frame.player !== (this.seat ?? frame.player) || !frame.mayMove)
+      this.drafts.forEach((draft) => draft.forget());
     [this.turn, this.seat] = [frame.turn, frame.player];
     this.previewed = NO_PREVIEW;
     if (frame.mayMove) this.refreshOffers();
@@ -109,9 +112,13 @@ export class Hand {
     const { draft } = this;
     if (!shown.frame.mayMove) return;
     const move = draft.completed(codes);
+    this.attempt = codes;
     if (move) return this.play(draft, move);
     if (draft.matching(codes)?.length === 0) {
-      return report(await send({ do: "why_not", name: draft.action.name, begun: codes }));
+      // The list may be a turn behind, so the server has the last word.
+      const answer = await send({ do: "why_not", name: draft.action.name, begun: codes });
+      if (codes !== this.attempt) return;
+      if (answer.refusal !== "") return report(answer);
     }
     draft.picked = codes;
     report({});
@@ -177,7 +184,8 @@ export class Hand {
 
   async sendStroke() {
     const moves = this.stroke?.waiting.splice(0);
-    if (moves?.length) await send({ do: "move", seat: this.stroke.seat, name: this.draft.action.name, moves });
+    if (moves?.length)
+      await send({ do: "move", seat: this.stroke.seat, name: this.draft.action.name, moves });
   }
 
   release() {
@@ -191,15 +199,20 @@ export class Hand {
     const nothing = { legal: [], turnable: [], picked: [], repaints: [], paints: false };
     if (!draft || !shown.frame.mayMove) return nothing;
     const isHere = (place) => draft.action.arguments[place]?.board === board;
-    const options = (codes) => (isHere(draft.nextSquare) && draft.options(draft.nextSquare, codes)) || new Set();
+    const options = (codes) =>
+      (isHere(draft.nextSquare) && draft.options(draft.nextSquare, codes)) || new Set();
     const landings = draft.offer.landings.flatMap(([where, square]) => (where === board ? [square] : []));
     const legal = new Set([...options(draft.picked), ...landings]);
-    const isPointed = this.pointed?.board.index === board && this.codesAt(this.pointed.board, this.pointed.square);
+    const isPointed =
+      this.pointed?.board.index === board && this.codesAt(this.pointed.board, this.pointed.square);
     return {
       // Where every square is legal, saying so would only hide the board.
       legal: legal.size === shown.game.boards[board].size ? [] : legal,
       turnable: [...options(draft.without(draft.direction))].filter((square) => !legal.has(square)),
-      picked: draft.squares.filter(isHere).map((place) => draft.picked[place]).filter(Boolean),
+      picked: draft.squares
+        .filter(isHere)
+        .map((place) => draft.picked[place])
+        .filter(Boolean),
       repaints: this.previewed.repaints.filter(([where]) => where === board),
       pointed: isPointed ? this.pointed.square : 0,
       isRefused: Boolean(this.previewed.refusal),

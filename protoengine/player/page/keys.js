@@ -34,7 +34,10 @@ export function startKeys(hand, boards) {
     keys[event.key](event);
   };
   // A clicked button gives up the focus, or Space would press it again instead of running the game.
-  document.addEventListener("click", (event) => event.detail && document.activeElement.closest("button")?.blur());
+  document.addEventListener(
+    "click",
+    (event) => event.detail && document.activeElement.closest("button")?.blur(),
+  );
   byId("show-keys").onclick = keys["?"];
   byId("close-keys").onclick = () => byId("keys").close();
 }

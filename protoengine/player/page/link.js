@@ -57,9 +57,12 @@ export const pause = (milliseconds) => new Promise((done) => setTimeout(done, mi
 
 // Asking is also what makes the server look for a saved rules file, and go on with a long replay.
 export async function keepLooking() {
-  for (;;) {
-    await send({ do: "look" });
+  for (let seen; ;) {
+    // A running game's steps have the same effect.
+    const revision = shown.frame?.revision;
+    if (revision === seen || !revision || shown.frame.replaying) await send({ do: "look" });
+    seen = shown.frame?.revision;
     const isOffline = !byId("offline").hidden;
-    await pause(isOffline ? 1000 : shown.frame?.replaying ? 0 : 200);
+    await pause(isOffline ? 1000 : shown.frame?.replaying ? 0 : 120);
   }
 }

@@ -32,8 +32,13 @@ function showTab(chosen) {
 
 on("game", (game) => {
   hand.newGame(game);
-  boards.splice(0, Infinity, ...game.boards.map((board, n) => new Board(n, board, hand, game.boards.length > 1)));
+  boards.splice(
+    0,
+    Infinity,
+    ...game.boards.map((board, n) => new Board(n, board, hand, game.boards.length > 1)),
+  );
   byId("boards").replaceChildren(...boards.map((board) => board.element));
+  byId("board-tools").replaceChildren(...boards.flatMap((board) => board.tools));
 });
 on("frame", (frame) => {
   boards.forEach((board, n) => board.show(frame.boards[n]));

@@ -41,8 +41,15 @@ function argumentRows(draft) {
   return draft.action.arguments.flatMap(({ name, role, family }, place) => {
     if (role === "square") return [];
     const isHeld = draft.isHeld(place);
-    const possible = role === "direction" ? null : draft.options(place, isHeld ? draft.picked.slice(0, place) : draft.picked);
-    const chips = draft.offer.chips[place]?.map(([code, label]) => [code, label, possible?.has(code) ?? true]);
+    const possible =
+      role === "direction"
+        ? null
+        : draft.options(place, isHeld ? draft.picked.slice(0, place) : draft.picked);
+    const chips = draft.offer.chips[place]?.map(([code, label]) => [
+      code,
+      label,
+      possible?.has(code) ?? true,
+    ]);
     return [{ name, role, family, place, chips, picked: draft.picked[place] }];
   });
 }
@@ -60,7 +67,9 @@ function argumentRow(hand, row) {
       },
       spaced(label),
     );
-  const rotate = row.role === "direction" && el("button", { className: "chip quiet", onclick: () => hand.rotate(1) }, "↻ Rotate");
+  const rotate =
+    row.role === "direction" &&
+    el("button", { className: "chip quiet", onclick: () => hand.rotate(1) }, "↻ Rotate");
   return el(
     "div",
     { className: "argument", role: "group", ariaLabel: titled(row.name) },
@@ -91,8 +100,12 @@ function advice({ draft, drafts }) {
   const next = draft.nextSquare ?? draft.picked.indexOf(null);
   if (!parts[next]) return about;
   const name = spaced(parts[next].name);
-  const place = { square: "square", hex: "hex", graph: "station" }[shown.game.boards[parts[next].board]?.shape];
-  let words = place ? `Click a ${place}${draft.squares.length > 1 ? ` for “${name}”` : ""}` : `Choose the ${name}`;
+  const place = { square: "square", hex: "hex", graph: "station" }[
+    shown.game.boards[parts[next].board]?.shape
+  ];
+  let words = place
+    ? `Click a ${place}${draft.squares.length > 1 ? ` for “${name}”` : ""}`
+    : `Choose the ${name}`;
   if (draft.offer.landings.length) words += ", or click the board";
   if (draft.paints && shown.game.seats.length === 1) words += ", or drag across several";
   if (draft.direction >= 0) words += "; R or a right click rotates";

@@ -7,8 +7,10 @@ const REFUSED = "#b3261e";
 const FONT = '"Segoe UI", "Helvetica Neue", system-ui, sans-serif';
 const SMALLEST_GLYPH = 9;
 
+const rgb = (color) => [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
+
 export function inkOn(color) {
-  const [red, green, blue] = [1, 3, 5].map((at) => (parseInt(color.slice(at, at + 2), 16) / 255) ** 2.2);
+  const [red, green, blue] = rgb(color).map((part) => (part / 255) ** 2.2);
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.27 ? "#17202b" : "#ffffff";
 }
 
@@ -18,8 +20,9 @@ export class Painter {
     Object.assign(this, { context, grid, camera });
     this.radius = grid.radius * camera.scale;
     this.gap = this.radius < 3 ? 0 : this.radius < 9 ? 0.5 : Math.min(2.5, this.radius / 18 + 0.25);
-    // Small squares are too many to draw one by one, so the blank ones are drawn as a ruled sheet.
+    // Small squares are too many to draw one by one, so their colors are drawn as one ruled picture.
     this.isFine = grid.shape === "square" && this.radius < 9;
+    this.isTiny = 2 * this.radius < SMALLEST_GLYPH;
     context.textAlign = "center";
     context.textBaseline = "middle";
   }
@@ -30,10 +33,12 @@ export class Painter {
 
   board({ looks, squares }) {
     if (this.grid.shape === "graph") this.links();
-    if (this.isFine) this.sheet();
     if (this.camera.hasAxes) this.axes();
+    if (this.isFine) this.sheet(looks, squares);
+    if (this.isFine && this.isTiny) return;
     squares.forEach((look, index) => {
-      if ((look || !this.isFine) && this.camera.shows(index + 1)) this.square(index + 1, ...looks[look]);
+      const isDrawn = this.isFine && !looks[look][0];
+      if (!isDrawn && this.camera.shows(index + 1)) this.square(index + 1, ...looks[look]);
     });
   }
 
@@ -54,21 +59,24 @@ export class Painter {
     }
   }
 
+  fill(glyph, color) {
+    return color || (this.isTiny && glyph ? "#566372" : BLANK);
+  }
+
   square(square, glyph, color) {
     const { context } = this;
     const [x, y] = this.middle(square);
-    const isTiny = 2 * this.radius < SMALLEST_GLYPH;
-    const fill = color || (isTiny && glyph ? "#566372" : BLANK);
+    const fill = this.fill(glyph, color);
     context.fillStyle = fill;
     if (this.isFine) {
-      const half = this.radius - this.gap;
-      context.fillRect(x - half, y - half, 2 * half, 2 * half);
+      const side = 2 * (this.radius - this.gap);
+      context.fillRect(x - this.radius + 2 * this.gap, y - this.radius + 2 * this.gap, side, side);
     } else {
       this.outline(square, this.gap);
       context.fill();
       this.stroke(color ? "#17202b22" : LINE, 1);
     }
-    if (!glyph || isTiny) return;
+    if (!glyph || this.isTiny) return;
     const size = this.radius * Math.min(1.15, 2.5 / ([...glyph].length + 0.7));
     context.font = `600 ${Math.max(7, size)}px ${FONT}`;
     context.fillStyle = inkOn(fill);
@@ -80,16 +88,28 @@ export class Painter {
     this.context.stroke();
   }
 
-  sheet() {
-    const { context, camera } = this;
+  sheet(looks, squares) {
+    const { context, camera, grid } = this;
+    const [across, down] = [camera.box.right - camera.box.left + 1, camera.box.bottom - camera.box.top + 1];
+    const image = new ImageData(across, down);
+    const pixels = new Uint32Array(image.data.buffer);
+    const palette = new Uint32Array(
+      Uint8Array.from(looks.flatMap((look) => [...rgb(this.fill(...look)), 255])).buffer,
+    );
+    const first = grid.at(camera.box.left, camera.box.top) - 1;
+    for (let y = 0; y < down; y++) {
+      for (let x = 0; x < across; x++) pixels[y * across + x] = palette[squares[first + y * grid.width + x]];
+    }
+    const picture = new OffscreenCanvas(across, down);
+    picture.getContext("2d").putImageData(image, 0, 0);
     const [left, top] = camera.pixel([camera.box.left - 0.5, camera.box.top - 0.5]);
     const [right, bottom] = camera.pixel([camera.box.right + 0.5, camera.box.bottom + 0.5]);
-    context.fillStyle = BLANK;
-    context.fillRect(left, top, right - left, bottom - top);
-    if (camera.scale < 4) return;
+    context.imageSmoothingEnabled = camera.scale < 1;
+    context.drawImage(picture, left, top, right - left, bottom - top);
+    if (camera.scale < 6) return;
     context.fillStyle = "#e3e8ee";
-    for (let x = left; x < right + 1; x += camera.scale) context.fillRect(x - 0.5, top, 1, bottom - top);
-    for (let y = top; y < bottom + 1; y += camera.scale) context.fillRect(left, y - 0.5, right - left, 1);
+    for (let x = left; x < right + 1; x += camera.scale) context.fillRect(x, top, 1, bottom - top);
+    for (let y = top; y < bottom + 1; y += camera.scale) context.fillRect(left, y, right - left, 1);
   }
 
   axes() {
@@ -99,8 +119,10 @@ export class Painter {
     const [x0, y0] = camera.pixel([left - 0.5, top - 0.5]);
     context.font = `10px ${FONT}`;
     context.fillStyle = "#66727f";
-    for (let x = left; x <= right; x++) if (x % every === 0) context.fillText(x, camera.pixel([x, 0])[0], y0 - 8);
-    for (let y = top; y <= bottom; y++) if (y % every === 0) context.fillText(y, x0 - 11, camera.pixel([0, y])[1]);
+    for (let x = left; x <= right; x++)
+      if (x % every === 0) context.fillText(x, camera.pixel([x, 0])[0], y0 - 8);
+    for (let y = top; y <= bottom; y++)
+      if (y % every === 0) context.fillText(y, x0 - 11, camera.pixel([0, y])[1]);
   }
 
   links() {
@@ -139,12 +161,14 @@ export class Painter {
     }
     for (const square of legal) {
       this.outline(square, inset);
-      this.stroke(isCrowded ? `${ACCENT}45` : `${ACCENT}c0`, isCrowded ? 1 : 2);
+      if (!isCrowded) this.stroke("#ffffffd0", 4);
+      this.stroke(isCrowded ? `${ACCENT}45` : ACCENT, isCrowded ? 1 : 2);
     }
   }
 
   ghost(square, glyph, color) {
-    this.context.globalAlpha = 0.7;
+    this.square(square, "", "");
+    this.context.globalAlpha = 0.65;
     this.square(square, glyph, color);
     this.context.globalAlpha = 1;
   }

@@ -39,7 +39,8 @@ function showStatus(frame, seats) {
   const button = (label, onclick, className) => el("button", { className, onclick }, label);
   redraw(byId("status"), [headline(frame, seats), isAwaited, halt, discarded], ([words]) => [
     el("strong", { className: over ? "outcome" : "" }, words),
-    isAwaited && button(`I am player ${player}: show my side`, () => send({ do: "hand_over", seat: player }), "primary"),
+    isAwaited &&
+      button(`I am player ${player}: show my side`, () => send({ do: "hand_over", seat: player }), "primary"),
     discarded > 0 && button(`Bring back the ${discarded}-turn match`, restore, "quiet"),
     halt && el("p", { className: "alert" }, haltText(halt)),
   ]);
@@ -54,7 +55,11 @@ function headline({ over, winner, result, replaying, player, turn, end }, seats)
 }
 
 function haltText({ why, message, end }) {
-  const causes = { over: "the match ends here", awaiting: "the next turn needs a move", refused: "the next move is refused" };
+  const causes = {
+    over: "the match ends here",
+    awaiting: "the next turn needs a move",
+    refused: "the next move is refused",
+  };
   const cause = `Under these rules ${causes[why] ?? "the next turn fails"}${message ? `: ${message}` : ""}.`;
   return `${cause} The moves up to turn ${end} are kept until you play another.`;
 }
@@ -67,13 +72,17 @@ function watchedValue({ name, value, history }) {
 function sparkline(history) {
   const [low, high] = [Math.min(...history), Math.max(...history)];
   if (!(low < high)) return null;
-  const points = history.map((value, n) => `${(100 * n) / (history.length - 1)},${19 - (18 * (value - low)) / (high - low)}`);
+  const points = history.map(
+    (value, n) => `${(100 * n) / (history.length - 1)},${19 - (18 * (value - low)) / (high - low)}`,
+  );
   const line = svgEl("polyline", { points: points.join(" ") });
   return svgEl("svg", { viewBox: "0 0 100 20", preserveAspectRatio: "none", "aria-hidden": true }, line);
 }
 
 function panel({ title, items }) {
-  const list = items.length ? items.map((item) => el("li", {}, item)) : el("li", { className: "empty" }, "None");
+  const list = items.length
+    ? items.map((item) => el("li", {}, item))
+    : el("li", { className: "empty" }, "None");
   return el("section", { className: "card panel" }, el("h2", {}, title), el("ul", {}, list));
 }
 
@@ -87,7 +96,11 @@ function moveLine({ turn, player, move, events, refusal }) {
     refusal && el("span", { className: "refusal" }, `✕ Refused: ${refusal}`),
   );
   const number = el("span", { className: "number" }, String(turn));
-  return el("li", {}, el("button", { title: `Show turn ${turn}`, tabIndex: -1, onclick: () => seek(turn) }, number, words));
+  return el(
+    "li",
+    {},
+    el("button", { title: `Show turn ${turn}`, tabIndex: -1, onclick: () => seek(turn) }, number, words),
+  );
 }
 
 export function startReadouts() {

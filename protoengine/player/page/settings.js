@@ -6,7 +6,10 @@ import { latestOnly, on, send, shown } from "./link.js";
 // Controls are built once for each shape of the rules and then only updated, so a drag is never cut short.
 let controls = [];
 
-const allDials = (game) => [...game.settings, ...game.tables.flatMap(({ rows }) => rows.flatMap(({ cells }) => cells))];
+const allDials = (game) => [
+  ...game.settings,
+  ...game.tables.flatMap(({ rows }) => rows.flatMap(({ cells }) => cells)),
+];
 
 async function change(command) {
   const { refusal } = await send(command);
@@ -24,7 +27,12 @@ function bound(input, read, command) {
   return input;
 }
 
-const select = (options) => el("select", {}, options.map(([value, label]) => el("option", { value }, label)));
+const select = (options) =>
+  el(
+    "select",
+    {},
+    options.map(([value, label]) => el("option", { value }, label)),
+  );
 
 function dialInput({ name, family, words }, type) {
   let input = el("input", { type: type ?? (family === "truth" ? "checkbox" : "text") });
@@ -32,7 +40,11 @@ function dialInput({ name, family, words }, type) {
   if (words && !words.includes("nothing")) input.lastChild.hidden = true;
   if (family === "whole" || family === "decimal") input.inputMode = "decimal";
   input.ariaLabel = spaced(name);
-  return bound(input, (_, dials) => dials.get(name), (value) => ({ do: "tune", name, value }));
+  return bound(
+    input,
+    (_, dials) => dials.get(name),
+    (value) => ({ do: "tune", name, value }),
+  );
 }
 
 function setting(dial) {
@@ -46,9 +58,19 @@ function setting(dial) {
 }
 
 function table({ name, about, columns, rows, more }) {
-  const head = el("tr", {}, el("td"), columns.map((column) => el("th", { scope: "col" }, spaced(column))));
+  const head = el(
+    "tr",
+    {},
+    el("td"),
+    columns.map((column) => el("th", { scope: "col" }, spaced(column))),
+  );
   const body = rows.map((row) =>
-    el("tr", {}, el("th", { scope: "row" }, spaced(row.name)), row.cells.map((dial) => el("td", {}, dialInput(dial)))),
+    el(
+      "tr",
+      {},
+      el("th", { scope: "row" }, spaced(row.name)),
+      row.cells.map((dial) => el("td", {}, dialInput(dial))),
+    ),
   );
   return [
     el("h2", {}, titled(name)),
@@ -61,11 +83,19 @@ function table({ name, about, columns, rows, more }) {
 function match(game) {
   const seat = (_, n) => {
     const who = select([["", "A person"], ...game.bots.map((bot) => [bot, `Bot: ${bot}`])]);
-    bound(who, ({ seats }) => ({ value: seats[n] }), (name) => ({ do: "assign", seat: n + 1, name }));
+    bound(
+      who,
+      ({ seats }) => ({ value: seats[n] }),
+      (name) => ({ do: "assign", seat: n + 1, name }),
+    );
     return el("div", { className: "setting" }, el("label", {}, el("span", {}, `Player ${n + 1}`), who));
   };
   const reseed = (value) => ({ do: "reseed", value });
-  const seed = bound(el("input", { id: "seed", inputMode: "numeric" }), (now) => ({ value: String(now.seed) }), reseed);
+  const seed = bound(
+    el("input", { id: "seed", inputMode: "numeric" }),
+    (now) => ({ value: String(now.seed) }),
+    reseed,
+  );
   const another = () => change(reseed(String(1 + Math.floor(Math.random() * 99999))));
   const button = el("button", { onclick: another }, "Another");
   return [
@@ -83,17 +113,27 @@ function build(game) {
     match(game),
     game.settings.length > 0 && [el("h2", {}, "Settings"), game.settings.map(setting)],
     game.tables.map(table),
-    el("p", { className: "closing" }, `Changes here are for trying out, and are not written to ${game.file}.`, untune),
+    el(
+      "p",
+      { className: "closing" },
+      `Changes here are for trying out, and are not written to ${game.file}.`,
+      untune,
+    ),
   ];
 }
 
 function showValues(game, isForced) {
   const dials = new Map(allDials(game).map((dial) => [dial.name, dial]));
-  for (const { input, read } of controls) {
+  for (const control of controls) {
+    const { input, read } = control;
     const { value, original = value, slider } = read(game, dials);
     input.classList.toggle("tuned", value !== original);
     input.title = value === original ? "" : `${original} in the file`;
-    if (input.matches("[type=range]:active") && !isForced) continue;
+    // What is being typed or dragged is left alone.
+    const isInUse =
+      input.matches("[type=range]:active") || (input.matches(":focus") && control.value === value);
+    control.value = value;
+    if (isInUse && !isForced) continue;
     if (input.type === "range") [input.min, input.max, input.step] = slider;
     if (input.type === "checkbox") input.checked = value === "yes";
     else input.value = value;
@@ -103,7 +143,10 @@ function showValues(game, isForced) {
 
 function show(game) {
   const withoutValues = (key, value) => (["value", "original", "slider"].includes(key) ? null : value);
-  const shape = JSON.stringify([game.file, game.seats.length, game.bots, game.settings, game.tables], withoutValues);
+  const shape = JSON.stringify(
+    [game.file, game.seats.length, game.bots, game.settings, game.tables],
+    withoutValues,
+  );
   redraw(byId("settings"), shape, () => build(game));
   showValues(game, false);
 }

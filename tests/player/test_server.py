@@ -1,0 +1,86 @@
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from protoengine.errors import InputError
+from protoengine.player.server import listen
+from tests.player.browsing import serving, session_of
+
+
+@pytest.fixture(scope="module")
+def client():
+    with serving(session_of("hut")) as address, httpx.Client(base_url=address, trust_env=False) as client:
+        yield client
+
+
+def own(client):
+    return {"origin": str(client.base_url).rstrip("/")}
+
+
+def turn(client):
+    return client.post("/api/command", json={"do": "look"}, headers=own(client)).json()["frame"]["turn"]
+
+
+def test_it_listens_on_loopback_and_says_when_a_port_is_taken():
+    with listen(0) as listener:
+        host, port = listener.getsockname()
+        assert host == "127.0.0.1"
+        with pytest.raises(InputError, match=f"Port {port} cannot be used"):
+            listen(port)
+
+
+def test_the_page_has_a_strict_policy(client):
+    response = client.get("/", headers={"host": f"localhost:{client.base_url.port}"})
+    assert response.status_code == 200
+    policy = response.headers["content-security-policy"]
+    assert "default-src 'none'" in policy
+    assert "unsafe" not in policy
+
+
+def test_another_host_name_is_refused(client):
+    host = f"game.example:{client.base_url.port}"
+    assert client.get("/", headers={"host": host}).status_code == 403
+    headers = {"host": host, "origin": f"http://{host}"}
+    assert client.post("/api/log", headers=headers).status_code == 403
+
+
+@pytest.mark.parametrize("origin", [None, "null", "http://game.example", "http://127.0.0.1:1"])
+def test_a_command_from_another_page_is_refused(client, origin):
+    headers = {"origin": origin} if origin else {}
+    assert client.post("/api/command", json={"do": "step"}, headers=headers).status_code == 403
+    assert turn(client) == 0
+
+
+@pytest.mark.parametrize(
+    "path", ["/server.py", "/..%2Fserver.py", "/..%5Cserver.py", "/page/main.js", "/hut.yaml"]
+)
+def test_only_the_page_is_served(client, path):
+    assert client.get(path).status_code == 404
+    assert client.get("/main.js").headers["content-type"].startswith("text/javascript")
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [(b"{", 400), (b'{"do": "fly"}', 400), (b'{"do": "seek", "turns": -1}', 400), (b" " * 1_000_001, 413)],
+    ids=["broken", "unknown", "negative", "long"],
+)
+def test_a_bad_command_is_refused(client, body, status):
+    assert client.post("/api/command", content=body, headers=own(client)).status_code == status
+
+
+def test_the_command_opens_on_the_given_match(tmp_path):
+    moves = tmp_path / "moves.csv"
+    moves.write_text("turn,action,kind,x,y\n3,build,arrow,1,1\n", "utf-8")
+    options = ["--port", "0", "--no-browser", "--seed", "7", "--set", "start_gold=60", "--moves", str(moves)]
+    command = [sys.executable, "-m", "protoengine", "play", "tower_defense", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = process.stdout.readline().split()[-1]
+            with httpx.Client(base_url=address, trust_env=False, timeout=30) as client:
+                answer = client.post("/api/command", json={"do": "look"}, headers=own(client)).json()
+        finally:
+            process.terminate()
+    assert answer["game"]["seed"] == 7
+    assert (answer["frame"]["turn"], answer["frame"]["watched"][0]["value"]) == (3, "50")
