@@ -37,7 +37,8 @@ class Accelerator:
             self._lost_seconds += seconds
         if self._lost_seconds > _PATIENCE_SECONDS and not self._is_started:
             self._is_started = True
-            threading.Thread(target=self._compile, args=[now.copy(compiled=True)], daemon=True).start()
+            spare = now.copy(compiled=True)
+            threading.Thread(target=self._compile, args=[spare], name="compiler", daemon=True).start()
         return following, result
 
     def _compile(self, spare: Playthrough) -> None:

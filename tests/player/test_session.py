@@ -1,6 +1,7 @@
 import gc
 import json
 import random
+import threading
 
 import pytest
 
@@ -9,6 +10,7 @@ from protoengine.engine.records import Entry
 from protoengine.engine.script import play_script
 from protoengine.errors import IllegalMove, InputError
 from protoengine.loading import bundled_games
+from protoengine.player import accelerator
 from protoengine.player.commands import Command, Desk
 from protoengine.player.frame import frame_of
 from protoengine.player.moves import action_named, entry_of, offer, why_not
@@ -72,6 +74,19 @@ def test_any_turn_is_shown_as_it_was_played_from_a_few_kept_states():
         session.seek(turn)
         assert settle(session).record == records[turn] == session.timeline.recent[-1]
         assert session.timeline.traced().watched == records[turn].watched
+
+
+def test_a_slow_game_goes_on_alike_once_it_is_compiled(monkeypatch):
+    monkeypatch.setattr(accelerator, "_PATIENCE_SECONDS", -1)
+    entries = {1: Entry("randomize")}
+    session = session_of("life", entries=entries, width=8, height=8)
+    for thread in threading.enumerate():
+        if thread.name == "compiler":
+            thread.join()
+    assert session.timeline.accelerator.is_ready
+    step_to(session, 12)
+    plain = list(play_script(Playthrough(session.timeline.program, 1), entries.items(), 12))
+    assert list(session.timeline.recent) == plain
 
 
 def test_a_move_in_the_past_replaces_the_future_until_it_is_brought_back():
