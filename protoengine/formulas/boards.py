@@ -13,7 +13,7 @@ from protoengine.formulas.arithmetic import floor_divide, modulo
 from protoengine.formulas.machine import Machine
 from protoengine.formulas.memory import Contents
 from protoengine.formulas.ranges import pick
-from protoengine.formulas.terms import Pool, Sort, Term, TooBig, call
+from protoengine.formulas.terms import Pool, Sort, Term, TooBig, call, cells
 from protoengine.ir import nodes as n
 from protoengine.ir.geometry import Geometry
 from protoengine.ir.types import LARGEST
@@ -169,26 +169,25 @@ def _search(geometry: Geometry, wrapped: Term, origin: Term, is_open: Sequence[T
         # Where there is no neighbor, this is a text that the queue always has.
         return pool.text(_token(beside[side], digits + 1) if side < len(beside) else "#")
 
+    # Each has one more entry, at the front, for a step that has no square to search from.
     tables = [
-        [
-            al.choose(wrapped, token(square, side, True), token(square, side, False))
-            for square in range(size + 1)
-        ]
+        cells([al.choose(wrapped, token(at, side, True), token(at, side, False)) for at in range(size + 1)])
         for side in range(geometry.sides)
     ]
     square, span = al.clamp(origin, 0, size), (0, size * width)
     queue = call(f'"#"&TEXT({{0}},{padded})&"="&{padded}', square, span=span, sort=Sort.TEXT)
+    passable = cells([pool.zero, *is_open])
+    listed = 'VALUE("0"&MID({0},{1},{2}))'
+    further = f'"="&TEXT(MID({{0}},{{2}},{digits})+1,{padded})'
+    beside = [f"INDEX({{{place}}},{{1}}+1)" for place in range(3, 3 + len(tables))]
+    extended = "{0}" + "".join(f'&IF(ISERROR(FIND({one},{{0}})),{one}&{further},"")' for one in beside)
     for step in range(size - 1):
         if step:
-            listed = call('VALUE("0"&MID({0},{1},{2}))', queue, step * width + 2, digits, span=(0, size))
-            square = al.choose(pick(is_open, listed), listed, 0).called(f"square {step + 1} to search")
-        further = f'"="&TEXT(MID({{0}},{step * width + digits + 3},{digits})+1,{padded})'
-        template, args = "{0}", [queue, al.add(square, 1)]
-        for table in tables:
-            args.append(pick(table, args[1]))
-            found = f"{{{len(args) - 1}}}"
-            template += f'&IF(ISERROR(FIND({found},{{0}})),{found}&{further},"")'
-        queue = call(template, *args, span=span, sort=Sort.TEXT).called(f"search after step {step + 1}")
+            args = step * width + 2, digits, passable
+            square = call(f"INDEX({{3}},{listed}+1)*{listed}", queue, *args, span=(0, size))
+            square.called(f"square {step + 1} to search from", pinned=True)
+        queue = call(extended, queue, square, step * width + digits + 3, *tables, span=span, sort=Sort.TEXT)
+        queue.called(f"search after step {step + 1}")
     return queue
 
 

@@ -17,7 +17,7 @@ from protoengine.formulas.terms import LONGEST_RANGE, Home, Origin, Pool, Sort, 
 from protoengine.ir.program import Program
 
 MOST_COLUMNS = 16_384
-_ADVICE = "Make its boards smaller or lower the `max` of its lists. `run`, `play` and `simulate` have no such limit."
+_ADVICE = "Make its boards, lists or ranges smaller. It can still be run, played and simulated."
 
 
 def compile_plan(program: Program, names: Names, turns: int) -> Plan:
@@ -42,21 +42,24 @@ def _too_big(program: Program, reason: str) -> InputError:
     return InputError(f"{program.source.name} is too big for a workbook: {reason}. {_ADVICE}")
 
 
+def _check_width(program: Program, what: str, widths: Counter[str]) -> None:
+    if widths.total() > MOST_COLUMNS:
+        name, width = widths.most_common(1)[0]
+        reason = f"{what} takes {widths.total():,} columns, {width:,} of them for '{name}'"
+        raise _too_big(program, f"{reason}, and a sheet has {MOST_COLUMNS:,}")
+
+
 def _check_size(program: Program) -> None:
     sizes: Counter[str] = Counter()
     for array in changing_state(program):
         sizes[array.owner or array.name] += array.size
-    if sizes.total() > MOST_COLUMNS:
-        name, size = sizes.most_common(1)[0]
-        raise _too_big(
-            program,
-            f"its state takes {sizes.total():,} columns, {size:,} of them for {name}, and a sheet has {MOST_COLUMNS:,}",
-        )
-    for board in program.boards:
-        if board.geometry.size > LONGEST_RANGE:
+    _check_width(program, "its state", sizes)
+    longest = [(board.name, board.geometry.size, "squares") for board in program.boards]
+    longest += [(array.owner or array.name, array.size, "entries") for array in program.state]
+    for name, size, unit in longest:
+        if size > LONGEST_RANGE:
             raise _too_big(
-                program,
-                f"{board.name} has {board.geometry.size:,} squares, and a workbook can show {LONGEST_RANGE:,}",
+                program, f"'{name}' has {size:,} {unit}, and a sheet has room for {LONGEST_RANGE:,}"
             )
 
 
@@ -87,12 +90,7 @@ def _compile(pool: Pool, program: Program, names: Names, turns: int) -> Plan:
         ]
     )
     sheets = Sheets(layout, row.slots, state_slots, turns)
-    if sheets.width > MOST_COLUMNS:
-        title, width = Counter(sheets.widths).most_common(1)[0]
-        raise _too_big(
-            program,
-            f"a turn takes {sheets.width:,} columns, {width:,} of them for '{title}', and a sheet has {MOST_COLUMNS:,}",
-        )
+    _check_width(program, "a turn", Counter(sheets.widths))
 
     column, formula = sheets.columns, sheets.anywhere
     return Plan(

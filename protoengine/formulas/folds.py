@@ -41,10 +41,7 @@ def fold(machine: Machine, node: n.Fold) -> Term:
         return from_code(
             al.choose(al.compare("=", found, absent), pool.zero, found) if absent else found, sort
         )
-    if node.kind == "first":
-        position = ranges.first_holding(list(tests.values()))
-    else:
-        position = _best(tests, keys)
+    position = _best(tests, keys) if keys else ranges.first_holding(list(tests.values()))
     return _value_at(machine, node, values, position)
 
 

@@ -118,6 +118,7 @@ def _add(machine: Machine, node: n.Add) -> None:
     contents = machine.memory[node.array]
     amount.called(f"change in {node.array.name}")
     result = arithmetic.apply("add", amount.sort, contents.load(index), amount)
+    result.called(f"changed {node.array.name}")
     if node.overflow:
         machine.fault_if(arithmetic.overflows(result), node.overflow)
     machine.memory[node.array] = contents.stored(index, result)

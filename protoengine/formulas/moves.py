@@ -209,28 +209,17 @@ def play_move(program: Program, names: Names, machine: Machine, turn: Term) -> M
         machine.hazards += under(is_typed[tried.action], tried.hazards)
     machine.hazards.append(Hazard(is_stuck, None))
 
-    # What a row does when nothing else is chosen: without a wait, such a row is not played at all.
-    usual = wait or attempts[-1]
-    is_chosen = {
-        tried.action: al.both(is_typed[tried.action], al.negate(is_refused) if wait else pool.one).called(
-            f"{tried.action.name} is played"
-        )
-        for tried in attempts
-        if tried is not usual
-    }
-    before, machine.memory = machine.memory, usual.machine.memory
-    changed = machine.memory.changed_from(before)
+    before = machine.memory.copy()
+    is_chosen = {}
     for tried in reversed(attempts):
-        if tried is not usual:
-            after = tried.machine.memory
-            machine.memory.merge(
-                is_chosen[tried.action], after, dict.fromkeys(changed + after.changed_from(before))
-            )
-    is_chosen[usual.action] = al.negate(al.any_of(pool, is_chosen.values())).called(
-        f"{usual.action.name} is played"
-    )
-    for tried in attempts:
-        chosen = is_chosen[tried.action]
+        # Without a wait, a row whose move is refused is not played at all, so it may work out anything.
+        chosen = is_typed[tried.action] if len(attempts) > 1 else pool.one
+        if tried is wait:
+            chosen = al.either(al.either(chosen, is_blank), is_refused)
+        elif wait:
+            chosen = al.both(chosen, al.negate(is_refused))
+        is_chosen[tried.action] = chosen.called(f"{tried.action.name} is played")
+        machine.memory.merge(chosen, tried.machine.memory, tried.machine.memory.changed_from(before))
         machine.hazards += under(chosen, tried.machine.hazards)
         machine.events += [Event(al.both(chosen, test), text) for test, text in tried.machine.events]
     is_unchecked = al.any_of(pool, [is_chosen[tried.action] for tried in attempts if tried.is_unchecked])

@@ -103,7 +103,9 @@ class Storage:
             for index, slot in enumerate(slots, 1):
                 first = self._after_setup[array].at(index)
                 is_sound = first.is_constant and array.span[0] <= first.low <= array.span[1]
-                slot.first = al.choose(pool.one if is_sound else self._is_set_up, to_cell(array.type, first), idle)
+                slot.first = al.choose(
+                    pool.one if is_sound else self._is_set_up, to_cell(array.type, first), idle
+                )
                 slot.term = al.choose(
                     played, to_cell(array.type, after_turn[array].at(index)), slot.cell(Rows.ABOVE)
                 )

@@ -105,12 +105,12 @@ class Term:
         return self.form is CONSTANT
 
     def called(self, name: str, *, pinned: bool = False) -> Term:
-        """Names its column, if it gets one. The first name stays."""
+        """Names its column, if it gets one. The first name stays, unless a later one pins it."""
         if self.spelling:
             self.spelling[1].called(name, pinned=pinned)
             self.name = self.name or f"{name} as a number"
         elif self.args:
-            self.name = self.name or name
+            self.name = name if pinned > self.pinned else self.name or name
             self.pinned |= pinned
         return self
 

@@ -21,7 +21,8 @@ def sort_of(type_: Type) -> Sort:
 class Vocabulary:
     """The words of a type. `words[0]` is the empty text, for nothing; a table's words are live.
 
-    No word has `*`, `?` or `~`, which `MATCH` would take for wildcards. Typed text may, so it never gets there.
+    No word has `*`, `?` or `~`, which `MATCH` would take for wildcards.
+    Typed text goes through `Words.match`.
     """
 
     def __init__(self, words: Sequence[Term]) -> None:
@@ -171,7 +172,7 @@ class Words:
         if numeric:
             number = _number(text)
             text = call(
-                'IF({1}="",{0},IF({1}=INT({1}),TEXT({1},"0"),{0}))',
+                'IF({1}="",{0},IF({1}=INT({1}),({1}+0)&"",{0}))',
                 text,
                 number,
                 span=TYPED_LENGTH,
@@ -215,16 +216,17 @@ def _number(text: Term) -> Term:
 
     `VALUE` also takes dates, times and prices, but not with an exponent after them.
     """
-    template = 'IFERROR(VALUE({0}&IF(OR(RIGHT({0})="%",ISNUMBER(SEARCH("e",{0}))),"","E0")),"")'
+    template = 'IFERROR(VALUE({0}&IF(OR(RIGHT({0})="%",AND({0}<"a",ISNUMBER(SEARCH("e",{0})))),"","E0")),"")'
     return call(template, text, span=TYPED_LENGTH, sort=Sort.TEXT).called(f"{text.name} as a number")
 
 
 def _parse_number(type_: Type, text: Term) -> tuple[Term, Term]:
     number = _number(text)
     if type_.family == "decimal":
-        test, value = "ABS(ROUND({0}*1000000,0))<1E+15", "ROUND({0},6)"
+        test, value = "ROUND(MIN(ABS({0}),1E+9)*1000000,0)<1E+15", "ROUND({0},6)"
     elif type_.family == "whole":
-        test, value = "AND({0}=INT({0}),ABS({0})<1E+15)", "{0}"
+        # As text, since LibreOffice takes 999999999.999999 to equal its whole part.
+        test, value = 'AND({0}&""=INT({0})&"",ABS({0})<1E+15)', "INT({0})"
     else:
         test, value = f"AND({{0}}=INT({{0}}),{{0}}>=1,{{0}}<={type_.size})", "{0}"
     valid = call(f'IF({{0}}="",0,IF({test},1,0))', number, span=(0, 1)).called(f"{text.name} is valid")

@@ -1,4 +1,4 @@
-"""Every operator against `ir.operators`, in its short forms and its long ones, at the ends of their ranges."""
+"""Every operator against `ir.operators`, in its short and long forms, at the ends of their ranges."""
 
 import random
 from functools import partial

@@ -55,5 +55,8 @@ def books(tmp_path_factory):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_the_sheet_agrees_with_the_engine(books, engine):
-    found = [(verdict.difference, verdict.turns > TURNS // 2, verdict.trusted) for verdict in verdicts(books, engine)]
+    found = [
+        (verdict.difference, verdict.turns > TURNS // 2, verdict.trusted)
+        for verdict in verdicts(books, engine)
+    ]
     assert found == [("", True, 0)] * len(MATCHES)
