@@ -13,7 +13,9 @@ from protoengine.ir.inputs import Source, Tuning
 from protoengine.ir.program import Program
 from protoengine.language import compile_rules
 from protoengine.simulation.drivers import matches as driver
+from protoengine.simulation.drivers.counting import DRAW_CODES, OPTION_WORDS
 from protoengine.simulation.lineup import Lineup
+from protoengine.simulation.options import counted_options, option_count, options_table
 from protoengine.simulation.seating import Seating
 from protoengine.simulation.spread import Codes
 from protoengine.simulation.tally import Tally, counted
@@ -65,18 +67,20 @@ class Runner:
         shapes = (
             (count, driver.ROW_WATCHED + watches),
             (len(program.actions) + 1,),
-            (len(program.draws), driver.DRAW_CODES + 1),
+            (len(program.draws), DRAW_CODES + 1),
             (traced, driver.TRACE_TURNS, watches),
         )
         outputs = [ints(max(1, int(np.prod(shape)))) for shape in shapes]
+        options = Ints("q", options_table(program, self.seating.kernel.move_width))
         fired_before = self._firings()
-        seconds = self._play_through(batch, outputs)
+        seconds = self._play_through(batch, [*outputs, options])
         rows, actions, draws, traces = (
             np.frombuffer(output, np.int64, int(np.prod(shape))).reshape(shape)
             for output, shape in zip(outputs, shapes, strict=True)
         )
         tally = Tally.of(first_seed, rows)
         tally.actions = counted(actions)
+        tally.options = counted(np.array(options[: option_count(counted_options(program)) * OPTION_WORDS]))
         tally.firings = counted(self._firings() - fired_before)
         tally.draws = Counter(
             {(k, code): n for k, row in enumerate(draws) for code, n in counted(row).items()}

@@ -4,11 +4,15 @@ import math
 from collections.abc import Iterator
 from statistics import NormalDist
 
+from protoengine.ir.nodes import Box
 from protoengine.ir.types import WHOLE, Type
 from protoengine.simulation import traits
+from protoengine.simulation.drivers import counting
 from protoengine.simulation.drivers.choosing import TOO_MANY_MOVES
-from protoengine.simulation.drivers.matches import CAPPED, DRAW_CODES, FAILED, STUCK
+from protoengine.simulation.drivers.matches import CAPPED, FAILED, STUCK
+from protoengine.simulation.lineup import RANDOM, named_bots
 from protoengine.simulation.measures import TURNS, average, share, unit, winning_seats
+from protoengine.simulation.options import counted_options
 from protoengine.simulation.seating import TOO_MANY_MOVES_REASON
 from protoengine.simulation.sections import MARGINS, Cell, Section, Seed, Share
 from protoengine.simulation.simulator import Simulation
@@ -20,10 +24,10 @@ _MOST_FACES = 20
 
 def describe(simulation: Simulation, command: str) -> list[Section]:
     """`command` plays one of the matches again, once a seed is added to it."""
-    parts = (_results, _winners, _numbers, _words, _draws, _actions, _idle_rules, describe_mishaps)
+    parts = (_results, _winners, _numbers, _words, _draws, _actions, _options, _idle_rules, describe_mishaps)
     sections = [section for part in parts for section in part(simulation)]
     title = f"{simulation.program.name}: {matches_text(simulation)}, {lineup_text(simulation)}"
-    return [Section(title, note=MARGINS), *sections, *_extremes(simulation, command)]
+    return [Section(title, note="\n".join(_remarks(simulation))), *sections, *_extremes(simulation, command)]
 
 
 def matches_text(simulation: Simulation) -> str:
@@ -70,6 +74,18 @@ def describe_mishaps(simulation: Simulation) -> Iterator[Section]:
         yield Section(
             "Matches that did not finish", ["What happened in the first", "Matches", "Seed"], rows, note
         )
+
+
+def _remarks(simulation: Simulation) -> Iterator[str]:
+    program, tally = simulation.program, simulation.tally
+    yield MARGINS
+    has_choices = len(program.actions) > 1 or any(action.arguments for action in program.actions)
+    if has_choices and all(bot == RANDOM for bot in simulation.job.lineup.values()):
+        others = [bot.name for bot in named_bots(program).values() if bot != RANDOM]
+        yield f"Random play is careless. For better play, add --bot with one of: {', '.join(others)}."
+    outcomes = (tally.endings, tally.winners, *(spread.counts for spread in (tally.turns, *tally.watched)))
+    if tally.matches > 1 and all(len(counts) == 1 for counts in outcomes):
+        yield "Every match ended alike: the same length, result and watched values."
 
 
 def _results(simulation: Simulation) -> Iterator[Section]:
@@ -140,7 +156,7 @@ def _words(simulation: Simulation) -> Iterator[Section]:
 def _draws(simulation: Simulation) -> Iterator[Section]:
     for index, draw in enumerate(simulation.program.draws):
         faces = {code: count for (k, code), count in sorted(simulation.tally.draws.items()) if k == index}
-        if faces and DRAW_CODES not in faces and len(faces) <= _MOST_FACES:
+        if faces and counting.DRAW_CODES not in faces and len(faces) <= _MOST_FACES:
             total = sum(faces.values())
             rows = [(draw.value.type.show(code), count, share(count, total)) for code, count in faces.items()]
             yield Section(f"The draw {draw.name}", ["Value", "Times", "Share"], rows)
@@ -154,13 +170,40 @@ def _actions(simulation: Simulation) -> Iterator[Section]:
         yield Section("Actions", ["Action", "Times", "Per match", "Share of turns"], rows)
 
 
+def _options(simulation: Simulation) -> Iterator[Section]:
+    program, counts = simulation.program, simulation.tally.options
+    can_win = traits.is_competitive(program) or traits.result_code(program, "won") > 0
+    for options in counted_options(program):
+        kind, rows = options.argument.local.type, []
+        for option, code in enumerate(options.codes, options.first):
+            at = option * counting.OPTION_WORDS
+            times, choosers = counts[at + counting.OPTION_TIMES], counts[at + counting.OPTION_CHOOSERS]
+            # A table's spare rows have codes and no words.
+            if times or kind.family != "kind" or 1 <= code <= len(kind.words):
+                won = share(counts[at + counting.OPTION_WINNERS], choosers) if choosers else None
+                rows.append((kind.show(code), times, round(times / simulation.tally.matches, 2), won))
+        if simulation.tally.actions[options.action.code]:
+            headers = ["Choice", "Times", "Per match", "Seats that chose it won"][: 3 + can_win]
+            title = f"{options.action.name}, by {options.argument.local.name}"
+            yield Section(title, headers, [row[: len(headers)] for row in rows])
+
+
 def _idle_rules(simulation: Simulation) -> Iterator[Section]:
-    boxes = [box for box in simulation.program.boxes if box.kind != "action"]
+    boxes = simulation.program.boxes
     # A routine's rule has a box for each place that it is used in.
     fired = {box.place for box in boxes if simulation.tally.firings[box.id]}
-    idle = dict.fromkeys((box.title, box.place.line) for box in boxes if box.place not in fired)
+    unreached = {line for box in boxes if box.place not in fired for line in box.lines}
+    idle = dict.fromkeys(
+        (box.title or _opening(box), box.place.line)
+        for box in boxes
+        if box.kind != "action" and box.place not in fired and (box.title or box not in unreached)
+    )
     note = "" if idle else "None: every rule fired at least once."
     yield Section("Rules that never fired", ["Rule", "Line"], sorted(idle, key=lambda rule: rule[1]), note)
+
+
+def _opening(box: Box) -> str:
+    return next((": ".join(line) for line in box.lines if isinstance(line, tuple)), "")
 
 
 def _extremes(simulation: Simulation, command: str) -> Iterator[Section]:
@@ -171,5 +214,10 @@ def _extremes(simulation: Simulation, command: str) -> Iterator[Section]:
         if low.code < high.code
     ]
     seed = simulation.tally.turns.highest.seed if simulation.tally.turns.matches else simulation.first_seed
-    note = f"To watch one, give its seed to `run`, or to `build` for a workbook:\n{command} --seed {seed}"
-    yield Section("Matches worth a look", ["Value", "Lowest", "Its seed", "Highest", "Its seed"], rows, note)
+    note = f"To watch a match, give its seed to `run`, or to `build` for a workbook:\n{command} --seed {seed}"
+    yield Section(
+        "Matches worth a look" if rows else "Replaying",
+        ["Value", "Lowest", "Its seed", "Highest", "Its seed"],
+        rows,
+        note,
+    )

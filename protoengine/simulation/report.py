@@ -29,11 +29,11 @@ def write_report(
 ) -> None:
     book = Workbook()
     book.remove(book.worksheets[0])
-    summary = _Page(book, "Summary", first_width=34)
+    summary = _Page(book, "Summary", first_width=30)
     for section in sections:
         block = summary.table(section, margins=True)
-        if section.charted and not sweep.axes:
-            summary.chart(charts.bars(block, len(section.headers), section.title, "", gap=60), "J")
+        if section.charted and block.rows > 1 and not sweep.axes:
+            summary.chart(charts.bars(block, len(section.headers), section.title, gap=60, top=1), "I")
     if len(sweep.axes) == 1:
         _sweep_lines(book, sweep)
     elif sweep.axes:
@@ -51,7 +51,7 @@ def _histograms(book: Workbook, simulation: Simulation) -> None:
     for name, kind, spread in numeric_spreads(simulation)[:MOST_CHARTS]:
         page.clear_charts()
         block = page.table(series.histogram(name, kind, spread))
-        page.chart(charts.bars(block, 3, name, "", gap=15), "E", block.header_row - 1)
+        page.chart(charts.bars(block, 3, name, gap=15), "E", block.header_row - 1)
 
 
 def _over_time(book: Workbook, simulation: Simulation) -> None:

@@ -1,17 +1,17 @@
 """A game's kernel with a line-up of bots in it, and the memory that they think in."""
 
-from array import array
-
 from protoengine.engine.kernel import Kernel
 from protoengine.engine.match import match_of
+from protoengine.engine.memory import Ints
 from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import Move
 from protoengine.errors import InputError
 from protoengine.ir.program import Program
 from protoengine.simulation import traits
-from protoengine.simulation.drivers import choosing, guessing, matches, preferring, searching
+from protoengine.simulation.drivers import choosing, counting, guessing, matches, preferring, searching
 from protoengine.simulation.drivers.searching import MOST_WEIGHED
 from protoengine.simulation.lineup import RANDOM, Lineup
+from protoengine.simulation.options import counted_options, option_count
 from protoengine.simulation.python_bots import ask
 from protoengine.simulation.secrets import plan_secrets
 
@@ -32,7 +32,7 @@ class Seating:
         self.program = program
         self._lineup = lineup
         methods = {bot.method for bot in lineup.values()}
-        drivers = (guessing, preferring, searching, choosing, matches)
+        drivers = (guessing, preferring, searching, choosing, counting, matches)
         self.kernel = kernel = Kernel(
             program, drivers, compiled=compiled, constants=_constants(program, methods)
         )
@@ -43,11 +43,11 @@ class Seating:
         seats = [lineup.get(seat, RANDOM) for seat in range(program.players + 1)]
         playouts = max((bot.number for bot in seats if bot.method == choosing.BY_SEARCH), default=0)
         plan = plan_secrets(program)
-        self._guessing = (self.state, self.dice, array("q", plan.table), kernel.ints(plan.notes))
+        self._guessing = (self.state, self.dice, Ints("q", plan.table), kernel.ints(plan.notes))
         #: The arguments of `choosing.choose`.
         self.memory = (
             self.state,
-            array("q", [code for bot in seats for code in (bot.method, bot.number)]),
+            Ints("q", [code for bot in seats for code in (bot.method, bot.number)]),
             *self._guessing[1:],
             self.moves,
             kernel.ints(room if playouts else 1),
@@ -92,6 +92,7 @@ def _constants(program: Program, methods: set[int]) -> dict[str, int]:
         "WON": traits.result_code(program, "won"),
         "LOST": traits.result_code(program, "lost"),
         "COMPETITIVE": int(traits.is_competitive(program)),
+        "OPTIONS": option_count(counted_options(program)),
         "HORIZON": horizon(program),
     }
     is_open = not program.secrets and not traits.has_chance(*program.actions, *program.turn)

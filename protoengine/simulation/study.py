@@ -58,6 +58,7 @@ class Study(Listener):
         self._sweep = Sweep(simulator, program, axes, question.seed, question.matches)
         self._write_batch: WriteBatch | None = None
         self._simulation: Simulation | None = None
+        self._verdict: list[Section] = []
         simulator.listener = self
         if report := question.report:
             if report.suffix.lower() != ".xlsx":
@@ -81,9 +82,10 @@ class Study(Listener):
             if question.report:
                 from protoengine.simulation.report import write_report
 
-                write_report(question.report, sections, self._simulation, self._sweep)
+                write_report(question.report, self._verdict + sections, self._simulation, self._sweep)
         finally:
-            show(sections)
+            # The answer goes where the eye lands: first in a report, and last in a terminal.
+            show(sections + self._verdict)
 
     def compiling(self) -> None:
         self._on_progress("Compiling the rules (slow only the first time)", 0, None)
@@ -105,17 +107,17 @@ class Study(Listener):
 
     def _play_sweep(self) -> list[Section]:
         sweep = self._sweep
-        verdict, fresh = [], None
+        fresh = None
         try:
             sweep.play_grid()
             if self._target:
                 section, fresh = targets.search(sweep, self._target, traced=bool(self._question.report))
-                verdict = [section]
+                self._verdict = [section]
         except KeyboardInterrupt as interrupt:
             self._simulator.halt = interrupt
         if not sweep.points:
             raise NothingPlayed
-        return [*sweep.describe(), *(self._describe(fresh) if fresh else ()), *verdict]
+        return [*sweep.describe(), *(self._describe(fresh) if fresh else ())]
 
     def _describe(self, simulation: Simulation) -> list[Section]:
         self._simulation = simulation

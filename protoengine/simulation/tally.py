@@ -36,8 +36,9 @@ class Tally:
     mishaps: dict[tuple[int, int], Mishap] = field(default_factory=dict)
     turns: Spread = field(default_factory=Spread)
     watched: list[Spread] = field(default_factory=list)
-    #: By action's code; by box; by draw and code.
+    #: By action's code; by place in the `options` of `drivers.counting`; by box; by draw and code.
     actions: Counter[int] = field(default_factory=Counter)
+    options: Counter[int] = field(default_factory=Counter)
     firings: Counter[int] = field(default_factory=Counter)
     draws: Counter[tuple[int, int]] = field(default_factory=Counter)
     #: For each traced match, a row of watched values for each turn.
@@ -72,6 +73,7 @@ class Tally:
         for spread, more in zip(self.watched, later.watched, strict=True):
             spread.add(more)
         self.actions.update(later.actions)
+        self.options.update(later.options)
         self.firings.update(later.firings)
         self.draws.update(later.draws)
         self.traces += later.traces

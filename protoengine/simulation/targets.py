@@ -66,6 +66,8 @@ def search(sweep: Sweep, target: Target, *, traced: bool) -> tuple[Section, Simu
     # Both the search and the test have a margin of error.
     if abs(found.value - target.value) <= math.hypot(found.margin, best.estimates[target.name].margin):
         verdict = f"{answer} meets the target, as far as this many matches can tell."
+    elif abs(target.miss(best)) <= best.estimates[target.name].margin:
+        verdict = f"Fresh seeds did not confirm {answer}, so luck misled one of the two. Raise --games."
     elif len({target.miss(point) > 0 for point in measured}) == 1:
         side = "more" if target.miss(best) > 0 else "less"
         verdict = f"The target is out of reach: every value tried gives {side}. The closest is {answer}."

@@ -19,7 +19,7 @@ def test_a_report_has_the_figures_and_native_charts(command):
         values(openpyxl.load_workbook("each.xlsx").active)[1:],
     )
     assert chart_kinds(book) == {
-        "Summary": ["BarChart"] * 2,
+        "Summary": ["BarChart"],
         "Histograms": ["BarChart"] * 2,
         "Over time": ["AreaChart"],
         "Over time (numbers)": [],

@@ -50,6 +50,28 @@ def test_the_printed_command_plays_the_longest_match_again(command):
     assert f'"turn": {longest["turns"]},' in last and f'"winner": {longest["winner"]}' in last
 
 
+def test_each_choice_is_counted_with_the_wins_of_the_seats_that_made_it(command):
+    # From 3 stones, greedy takes them all; from 4, player 1 takes any number and then loses.
+    output = command("simulate", NIM, "--games", 50, "--set", "pile=3", "--bot", "greedy").output
+    choices = output.partition("take, by number")[2].splitlines()[3:6]
+    assert [line.split()[:4] for line in choices] == [
+        ["1", "0", "0"],
+        ["2", "0", "0"],
+        ["3", "50", "1", "100.0%"],
+    ]
+    assert "Every match ended alike" in output
+    output = command("simulate", NIM, "--games", 50, "--set", "pile=4", "--bot", "2=greedy").output
+    assert output.partition("take, by number")[2].splitlines()[4].split()[3] == "50.0%"
+
+
+def test_only_a_words_own_action_counts_for_it(command):
+    output = command("simulate", "tower_defense", "--games", 1, "--bot", "builder").output
+    builds, arrows, cannons = (
+        int(line_with(output, f"{word}  ").split()[1]) for word in ("build", "arrow", "cannon")
+    )
+    assert builds == arrows + cannons > 0
+
+
 def test_matches_that_do_not_finish_are_reported_with_a_seed(command):
     result = command("simulate", FLAWED, "--games", 40, "--turns", 20, "--each", "each.csv")
     assert result.exit_code == 1

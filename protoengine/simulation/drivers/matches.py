@@ -2,13 +2,10 @@
 
 from protoengine.engine.calls import (
     BOXES,
-    DRAWS,
     LARGEST,
-    MOVE_WIDTH,
     WATCHES,
     Ints,
     State,
-    drawn,
     entry,
     fired,
     play,
@@ -20,6 +17,7 @@ from protoengine.engine.calls import (
     winner_of,
 )
 from protoengine.simulation.drivers.choosing import DICE_PER_SEED, IN_PYTHON, NO_MOVE, choose
+from protoengine.simulation.drivers.counting import count_choosers, count_draws, count_move
 
 # Set for each line-up.
 USES_PYTHON = 0
@@ -50,8 +48,6 @@ CAPPED = 0
 STUCK = -1
 FAILED = -2
 
-#: `draws` counts each draw's codes from 0 up to this, and all others in the last place.
-DRAW_CODES = 128
 #: `traces` has room for the watched values of this many turns of each traced match, from turn 0.
 TRACE_TURNS = 1_001
 
@@ -71,6 +67,7 @@ def play_matches(
     actions: Ints,
     draws: Ints,
     traces: Ints,
+    options: Ints,
     steps: int,
 ) -> None:
     """Stops after `steps` turns, so that Python can see a Ctrl-C, or when a Python bot has to move."""
@@ -94,25 +91,25 @@ def play_matches(
                     end_match(state, rows, row, STUCK)
                 else:
                     fail_match(rows, row, turn_of(state) + 1, k)
+                count_choosers(state, options, k != NO_MOVE)
                 done, under_way = done + 1, 0
                 continue
-            actions[moves[k * MOVE_WIDTH]] += 1
+            count_move(moves, k, player_of(state), actions, options)
             fault = play(state, moves, k)
         else:
             fault = setup(state, first_seed + done)
             under_way = 1
         if fault:
             fail_match(rows, done * (ROW_WATCHED + WATCHES), turn_of(state), fault)
+            count_choosers(state, options, 1)
             done, under_way = done + 1, 0
             continue
-        for draw in range(DRAWS):
-            code = drawn(state, draw)
-            if code <= LARGEST:
-                draws[draw * (DRAW_CODES + 1) + (code if 0 <= code < DRAW_CODES else DRAW_CODES)] += 1
+        count_draws(state, draws)
         if done < traced and turn_of(state) < TRACE_TURNS:
             note_watched(state, traces, (done * TRACE_TURNS + turn_of(state)) * WATCHES)
         if result_of(state) or turn_of(state) >= turn_cap:
             end_match(state, rows, done * (ROW_WATCHED + WATCHES), result_of(state))
+            count_choosers(state, options, 0)
             done, under_way = done + 1, 0
     batch[DONE], batch[UNDER_WAY] = done, under_way
 
