@@ -31,7 +31,7 @@ class Game:
         seed = operator.index(seed)
         if not 0 <= seed <= limits.SEED:
             raise ValueError(f"The seed must be from 0 to {limits.SEED:,}")
-        return match_of(Playthrough(self._program, seed))
+        return match_of(Playthrough(self._program, seed, compiled=None))
 
     def __repr__(self) -> str:
         return f"<Game {self._program.name}>"

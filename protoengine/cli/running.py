@@ -11,6 +11,9 @@ from protoengine.errors import InputError
 
 commands = typer.Typer()
 
+#: A game with an ending is played to it, unless it takes more turns than this.
+_LONGEST_MATCH = 10_000
+
 
 @commands.command()
 def run(
@@ -31,13 +34,13 @@ def run(
 ) -> None:
     """Play one match and show it."""
     from protoengine.cli.showing import Commentary
-    from protoengine.engine.kernel import repays_compiling
     from protoengine.engine.playthrough import Playthrough
     from protoengine.engine.script import play_script
     from protoengine.files.logs import open_log
     from protoengine.files.moves import read_moves, recorded_seed
     from protoengine.loading import load_program
     from protoengine.simulation.bots import choosers_for
+    from protoengine.simulation.traits import has_end
 
     if full and not log:
         raise InputError("--full says what goes in the log, so it needs --log FILE too")
@@ -49,10 +52,8 @@ def run(
         seed = _saved_seed(rules)
     # Reading the moves through first finds a bad row before anything is played.
     last_typed = max((turn for turn, _ in read_moves(moves, program)), default=0) if moves else 0
-    turns = turns or max(program.view.turns, last_typed)
-    playthrough = Playthrough(
-        program, seed, undoable=False, traced=explain, compiled=repays_compiling(program, turns)
-    )
+    turns = turns or max(program.view.turns, last_typed, _LONGEST_MATCH if has_end(program) else 0)
+    playthrough = Playthrough(program, seed, undoable=False, traced=explain, compiled=None)
     script = play_script(playthrough, read_moves(moves, program) if moves else (), turns, choosers)
     commentary = Commentary(playthrough, explain=explain)
     with ExitStack() as stack:

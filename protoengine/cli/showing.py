@@ -1,30 +1,24 @@
 """A match in the terminal: a table of turns, then the board and how it ended."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 
 from rich import box
-from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from protoengine.cli.board_text import board_key, board_lines, plain
 from protoengine.engine.playthrough import Playthrough
-from protoengine.engine.records import BoardScene, Move, TurnRecord
+from protoengine.engine.records import HIDDEN, Move, PanelScene, TurnRecord
 from protoengine.engine.script import Stop
 from protoengine.ir.types import Value
 
 #: A longer match shows its start, its end, and the first refusals between.
 _FIRST_ROWS, _LAST_ROWS, _REFUSED_ROWS = 100, 30, 30
 _CHANGES_SHOWN = 12
-_BOARD_ROWS = 60
+_PANEL_LINE = 100
 _WIDTH_IN_A_FILE = 200
-_BRIGHT = 140
-
-
-def _plain(text: str, style: str = "") -> Text:
-    """Users' words, with no markup and no control characters."""
-    return Text("".join(letter if letter.isprintable() else " " for letter in text), style)
 
 
 def _shown(value: Value) -> str:
@@ -44,6 +38,20 @@ def _move(record: TurnRecord) -> str:
     return str(Move(record.action, args)) if record.turn else "setup"
 
 
+def _column(values: list[Value]) -> list[str]:
+    """Decimals all get as many places as the longest, so that their points line up."""
+    cells = list(map(_shown, values))
+    places = max(len(cell.partition(".")[2]) for cell in cells)
+    return [
+        f"{value:.{places}f}" if isinstance(value, float) else cell
+        for value, cell in zip(values, cells, strict=True)
+    ]
+
+
+def _items_seen(panel: PanelScene) -> int:
+    return sum(item != HIDDEN for item in panel.items)
+
+
 class Commentary:
     def __init__(self, playthrough: Playthrough, *, explain: bool) -> None:
         self._playthrough, self._program, self._explain = playthrough, playthrough.program, explain
@@ -56,7 +64,7 @@ class Commentary:
         self._say(f"{self._program.name}, seed {playthrough.seed}", "bold")
 
     def _say(self, text: str, style: str = "") -> None:
-        self._console.print(_plain(text, style), soft_wrap=True)
+        self._console.print(plain(text, style), soft_wrap=True)
 
     def add(self, record: TurnRecord) -> None:
         self.refusals += bool(record.refusal)
@@ -70,21 +78,23 @@ class Commentary:
     def _explanation(self, record: TurnRecord) -> Iterator[Text]:
         seat = f", player {record.player}" if record.player and self._program.players > 1 else ""
         yield Text()
-        yield _plain(f"Turn {record.turn}{seat}: {_move(record)}", "bold")
+        yield plain(f"Turn {record.turn}{seat}: {_move(record)}", "bold")
         if record.refusal:
-            yield _plain(f"  Refused: {record.refusal}", "red")
-        if record.draws:
-            yield _plain(f"  Drew {_pairs(record.draws)}")
+            yield plain(f"  Refused: {record.refusal}", "red")
         for firing in record.trace:
+            if firing.box.kind == "action" and not firing.changes:
+                continue
             times = {0: ", otherwise", 1: ""}.get(firing.times, f", {firing.times} times")
-            yield _plain(f"  {firing.box.title} (line {firing.box.place.line}){times}", "cyan")
-            yield from (_plain(f"    {change}") for change in firing.changes[:_CHANGES_SHOWN])
+            yield plain(f"  {firing.box.title} (line {firing.box.place.line}){times}", "cyan")
+            yield from (plain(f"    {change}") for change in firing.changes[:_CHANGES_SHOWN])
             if len(firing.changes) > _CHANGES_SHOWN:
-                yield _plain(f"    and {len(firing.changes) - _CHANGES_SHOWN:,} more", "dim")
+                yield plain(f"    and {len(firing.changes) - _CHANGES_SHOWN:,} more", "dim")
+        if record.draws:
+            yield plain(f"  Drawn this turn: {_pairs(record.draws)}")
         if record.events:
-            yield _plain(f"  “{record.events}”")
+            yield plain(f"  “{record.events}”")
         if record.watched:
-            yield _plain(f"  Now {_pairs(record.watched)}", "dim")
+            yield plain(f"  Now {_pairs(record.watched)}", "dim")
 
     def close(self, stop: Stop) -> None:
         if self._first:
@@ -95,15 +105,34 @@ class Commentary:
         scene = playthrough.view(0 if playthrough.over else playthrough.player)
         for board in scene.boards:
             self._console.print()
-            for line in _board_lines(board, self._console.width):
+            for line in board_lines(board, self._console.width):
                 self._console.print(line, soft_wrap=True)
+            if key := board_key(board, self._program.view.marks):
+                self._console.print(key)
         self._console.print()
-        for panel in scene.panels:
-            self._say(f"{panel.title}: {', '.join(panel.items) or 'none'}")
+        for panel in self._open_panels():
+            line = f"{panel.title}: {', '.join(panel.items) or 'none'}"
+            if len(line) <= _PANEL_LINE and not any("," in item for item in panel.items):
+                self._say(line)
+            else:
+                for text in f"{panel.title}:", *(f"  {item}" for item in panel.items):
+                    self._say(text)
         if self.refusals:
             were = "1 move was" if self.refusals == 1 else f"{self.refusals:,} moves were"
             self._say(f"{were} refused and played as wait.", "red")
         self._say(self._ending(stop), "bold red" if stop.why in ("refused", "error") else "bold")
+
+    def _open_panels(self) -> list[PanelScene]:
+        """Each panel as the seat that sees the most of it does: this is the designer's view."""
+        seats = range(self._program.players + 1) if self._program.view.panels else ()
+        best: dict[tuple[str, int], PanelScene] = {}
+        for seat in seats:
+            titles: Counter[str] = Counter()
+            for panel in self._playthrough.view(seat).panels:
+                titles[panel.title] += 1
+                name = panel.title, titles[panel.title]
+                best[name] = max(best.get(name, panel), panel, key=_items_seen)
+        return list(best.values())
 
     def _ending(self, stop: Stop) -> str:
         record = self._playthrough.record
@@ -127,9 +156,9 @@ class Commentary:
             columns["player"] = [str(record.player or "") for record in records]
         columns["action"] = [_move(record) for record in records]
         for draw in self._program.draws:
-            columns[draw.name] = [_shown(record.draws.get(draw.name, "")) for record in records]
+            columns[draw.name] = _column([record.draws.get(draw.name, "") for record in records])
         for watch in self._program.watches:
-            columns[watch.name] = [_shown(record.watched[watch.name]) for record in records]
+            columns[watch.name] = _column([record.watched[watch.name] for record in records])
         columns["events"] = [
             "; ".join(filter(None, [record.refusal and f"Refused: {record.refusal}", record.events]))
             for record in records
@@ -139,62 +168,12 @@ class Commentary:
         for name in columns:
             # Folding, where a narrow window calls for it, loses no digits.
             table.add_column(
-                _plain(name), justify="left" if name in ("action", "events") else "right", overflow="fold"
+                plain(name), justify="left" if name in ("action", "events") else "right", overflow="fold"
             )
         for row, record in enumerate(records):
             if row and record.turn > records[row - 1].turn + 1:
                 table.add_row("...", style="dim")
             table.add_row(
-                *(_plain(cells[row]) for cells in columns.values()), style="red" if record.refusal else ""
+                *(plain(cells[row]) for cells in columns.values()), style="red" if record.refusal else ""
             )
         return table
-
-
-def _board_lines(scene: BoardScene, room: int) -> Iterator[Text]:
-    """Hex rows are offset by half a square. A board too large for the window is cut to what is marked."""
-    geometry = scene.board.geometry
-    marked = [
-        square
-        for square, (glyph, color) in enumerate(zip(scene.glyphs, scene.colors, strict=True), 1)
-        if glyph or color
-    ]
-    labels = geometry.labels if geometry.shape == "graph" else ()
-    width = 1 + max([1, *map(cell_len, {*scene.glyphs, *labels})])
-    width += width % 2
-    across, down = (
-        range(geometry.left, geometry.left + geometry.width),
-        range(geometry.top, geometry.top + geometry.height),
-    )
-    most_across = max(1, room // width)
-    if marked and geometry.shape == "square" and (len(across) > most_across or len(down) > _BOARD_ROWS // 2):
-        points = [geometry.point(square) for square in marked]
-        across = _window([x for x, _ in points], across, most_across)
-        down = _window([y for _, y in points], down, _BOARD_ROWS)
-    across, down = across[:most_across], down[:_BOARD_ROWS]
-    if (len(across), len(down)) != (geometry.width, geometry.height):
-        part = f"from ({across[0]}, {down[0]}) to ({across[-1]}, {down[-1]})"
-        yield _plain(f"{scene.board.name}, {part}", "dim")
-    for y in down:
-        line = Text(" " * ((y - down[0]) * width // 2 if geometry.shape == "hex" else 0))
-        for x in across:
-            square = geometry.square_at(x, y)
-            glyph, color = (scene.glyphs[square - 1], scene.colors[square - 1]) if square else (" ", "")
-            blank = labels[square - 1] if labels and square else "#" if color and not labels else "."
-            line += _plain(
-                set_cell_size(glyph or blank, width), _style(color) if color else "" if glyph else "dim"
-            )
-        yield line
-
-
-def _window(marked: list[int], whole: range, most: int) -> range:
-    """The marked stretch with a margin, or as much as fits around its middle mark."""
-    first, last = min(marked) - 1, max(marked) + 1
-    if last - first >= most:
-        first = max(first, min(sorted(marked)[len(marked) // 2] - most // 2, last - most + 1))
-        last = first + most - 1
-    return range(max(first, whole.start), min(last + 1, whole.stop))
-
-
-def _style(color: str) -> str:
-    red, green, blue = bytes.fromhex(color[1:])
-    return f"{'#000000' if 0.3 * red + 0.59 * green + 0.11 * blue > _BRIGHT else '#ffffff'} on {color}"

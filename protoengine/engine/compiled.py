@@ -1,28 +1,30 @@
-"""Compiling source with Numba, and keeping the machine code on disk under a digest of that source."""
+"""Compiling source with Numba. The machine code is kept on disk under a digest of that source."""
 
 import hashlib
 import inspect
-import os
 import sys
-import tempfile
 from collections.abc import Callable, Collection
 from functools import cache, lru_cache
-from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-import platformdirs
 from numba.core import types
+from numba.core.compiler import Compiler, CompilerBase, DefaultPassBuilder
 from numba.core.registry import CPUDispatcher
 
-from protoengine.engine import native, primitives, runtime
+from protoengine.engine import calls, disk_cache, native, primitives, runtime
 from protoengine.engine.layout import Layout
 from protoengine.engine.plain import Function
 from protoengine.engine.source import legality
 from protoengine.engine.source.lines import Module, Notes
 
 _FUNCTIONS_KEPT = 16
-_STAMP = 1_000_000_000
+_IDLE_PASSES = {
+    *("WithLifting", "InlineClosureLikes", "RewriteSemanticConstants", "DeadBranchPrune", "GenericRewrites"),
+    *("RewriteDynamicRaises", "MakeFunctionToJitFunction", "InlineInlinables", "FindLiterallyCalls"),
+    *("LiteralUnroll", "ReconstructSSA", "LiteralPropagationSubPipelinePass", "PreLowerStripPhis"),
+    *("InlineOverloads", "NopythonRewrites"),
+}
 _OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -34,15 +36,30 @@ class _Inner(CPUDispatcher):  # type: ignore[misc]
         return super().get_call_template(tuple(widened), kws)
 
 
+class _ShortPipeline(CompilerBase):  # type: ignore[misc]
+    """Leaves out the passes that find nothing in generated source, and take two fifths of the time."""
+
+    def define_pipelines(self) -> list[Any]:
+        pipeline = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [step for step in pipeline.passes if step[0].__name__ not in _IDLE_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
+
 def _jit(namespace: dict[str, Any], entries: Collection[str], *, cached: bool) -> None:
     for name, function in namespace.items():
         if isinstance(function, FunctionType) and function.__globals__ is namespace:
+            pipeline = _ShortPipeline if name.startswith("g_") or hasattr(calls, name) else Compiler
             if name in entries:
-                namespace[name] = CPUDispatcher(function, targetoptions={**_OPTIONS, "nogil": True})
+                namespace[name] = CPUDispatcher(
+                    function, targetoptions={**_OPTIONS, "nogil": True}, pipeline_class=pipeline
+                )
                 if cached:
                     namespace[name].enable_caching()
             else:
-                namespace[name] = _Inner(function, targetoptions={**_OPTIONS, "no_cpython_wrapper": True})
+                namespace[name] = _Inner(
+                    function, targetoptions={**_OPTIONS, "no_cpython_wrapper": True}, pipeline_class=pipeline
+                )
 
 
 @cache
@@ -59,44 +76,25 @@ def _engine_source() -> str:
 
 
 def _name_of(source: str) -> str:
-    return f"game_{hashlib.sha256((_engine_source() + source).encode()).hexdigest()[:32]}"
-
-
-def _folder() -> Path:
-    return Path(os.environ.get("PROTOENGINE_CACHE") or platformdirs.user_cache_dir("protoengine", False))
-
-
-def _saved(path: Path, source: str) -> bool:
-    """Numba keeps machine code beside a source file. With nowhere to write, each run compiles."""
-    try:
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as draft:
-                draft.write(source)
-            # Numba takes a new time stamp for new source, though another process wrote the very same.
-            os.utime(draft.name, (_STAMP, _STAMP))
-            Path(draft.name).replace(path)
-        return os.access(path.parent, os.W_OK)
-    except OSError:
-        return False
+    return disk_cache.PREFIX + hashlib.sha256((_engine_source() + source).encode()).hexdigest()[:32]
 
 
 @lru_cache(_FUNCTIONS_KEPT)
 def compile_source(source: str, entries: tuple[str, ...]) -> dict[str, Any]:
     """The source's functions. Each of `entries` is compiled, or read from disk, at its first call."""
     name = _name_of(source)
-    path = _folder() / f"{name}.py"
+    path = disk_cache.path_of(name)
     # Numba finds a cached function's globals by its module's name.
     module = sys.modules[name] = ModuleType(name)
     namespace = vars(module)
     namespace.update(_helpers())
     exec(compile(source, path, "exec"), namespace)
-    _jit(namespace, entries, cached=_saved(path, source))
+    _jit(namespace, entries, cached=disk_cache.save(path, source))
     return namespace
 
 
 def is_on_disk(source: str, entry: str) -> bool:
-    return any(_folder().glob(f"__pycache__/{_name_of(source)}.{entry}-*.nbc"))
+    return disk_cache.holds(_name_of(source), entry)
 
 
 @lru_cache(_FUNCTIONS_KEPT)

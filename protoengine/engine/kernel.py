@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
 
-from protoengine.engine import calls, wording
+from protoengine.engine import calls, warming, wording
 from protoengine.engine.listed import read_moves
 from protoengine.engine.memory import Ints, State
 from protoengine.engine.plain import Function, layout_of, plain_code, run_source
@@ -116,20 +116,7 @@ def _assignments(constants: Mapping[str, int]) -> list[str]:
     return [f"{name} = {int(value)}" for name, value in constants.items()]
 
 
-#: Measured roughly: a node that plain Python runs, a node that Numba compiles, and Numba's own start.
-_SECONDS_A_STEP = 1.5e-8
-_SECONDS_A_NODE = 2e-3
-_SECONDS_TO_START = 1.5
-_STEPS_A_TURN = 300
-
-
 def repays_compiling(program: Program, turns: int) -> bool:
-    """Whether playing this many turns in all is likely to be quicker with the compiling than without."""
-    facts = layout_of(program).facts
-    always = [facts[node] for node in (*program.turn, *(watch.value for watch in program.watches))]
-    bodies = [[facts[statement] for statement in action.body] for action in program.actions]
-    steps = sum(part.steps for part in always) + max(
-        (sum(p.steps for p in body) for body in bodies), default=0
-    )
-    nodes = sum(part.size for parts in (always, *bodies) for part in parts)
-    return (steps + _STEPS_A_TURN) * turns * _SECONDS_A_STEP > _SECONDS_TO_START + nodes * _SECONDS_A_NODE
+    """Whether this many of the slowest turns that the rules allow would take longer than compiling them."""
+    layout = layout_of(program)
+    return warming.most_seconds_a_turn(layout) * turns > warming.seconds_to_compile(layout)

@@ -70,7 +70,7 @@ class Layout:
         self.said_room = longest * (limits.EVENTS_LENGTH // 2 + 1)
         self.said = _own("given", self.said_room + longest)
         self.fired = _own("given", len(program.boxes) + 1)
-        #: For each value, where it was last stored. An entry counts only if the value is still there.
+        #: For each value from 0, the index that holds it, or 0.
         self.inverses = {
             node.array: _own(node.array.role, node.array.span[1] + 1, (0, node.array.size))
             for node in nodes
@@ -112,13 +112,13 @@ class Layout:
         self.slots: dict[Array, Slot] = {}
         self._end = 0
         self.state_bytes = self._place(program.state)
-        self.turn_bytes = self.state_bytes, self._place(a for a in program.arrays if a.role == "turn")
-        changing = [inverse for inverse in self.inverses.values() if inverse.role in ("state", "turn")]
-        self.match_bytes = self._place([program.turn_number, self.seed, self.keys, *changing])
+        arrays = [*program.arrays, *self.inverses.values()]
+        self.turn_bytes = self.state_bytes, self._place(each for each in arrays if each.role == "turn")
+        kept = [each for each in arrays if each.role == "state"]
+        self.match_bytes = self._place([program.turn_number, self.seed, self.keys, *kept])
         self._place(
             [
-                *program.arrays,
-                *self.inverses.values(),
+                *arrays,
                 *self.neighbors.values(),
                 *(each for pair in self.work.values() for each in pair),
                 *(spare for spares in self.spares.values() for spare in spares.values()),
@@ -173,7 +173,7 @@ def _view_for(of: Array) -> str:
 
 
 def _can_invert(of: Array) -> bool:
-    return of.unique and of.size > 4 and of.span[0] >= 0 and 0 < of.span[1] <= limits.BOARD_SQUARES
+    return of.unique and of.size > 1 and of.span[0] >= 0 and 0 < of.span[1] <= limits.BOARD_SQUARES
 
 
 def _neighbor_table(geometry: Geometry) -> Array:

@@ -56,9 +56,12 @@ typeof_impl.register(Ints, lambda *_: INTS)
 @unbox(Pointer)
 def _unbox(_, value, c):
     address = c.pyapi.object_getattr_string(value, "address")
-    pointer = c.pyapi.long_as_voidptr(address)
-    c.pyapi.decref(address)
-    return NativeValue(pointer)
+    pointer = cgutils.alloca_once_value(c.builder, _BYTE.as_pointer()(None))
+    # A Ctrl-C can land in the attribute's Python code.
+    with c.builder.if_then(cgutils.is_not_null(c.builder, address)):
+        c.builder.store(c.pyapi.long_as_voidptr(address), pointer)
+        c.pyapi.decref(address)
+    return NativeValue(c.builder.load(pointer), is_error=c.pyapi.c_api_error())
 
 
 @infer_getattr

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from protoengine import limits
-from protoengine.engine import typed, wording
+from protoengine.engine import typed, warming, wording
 from protoengine.engine.layout import Layout
 from protoengine.engine.listed import read_moves
 from protoengine.engine.memory import Ints, State
@@ -23,13 +24,16 @@ from protoengine.ir.types import LARGEST, Value
 
 _FIRST_ROOM = 1_024
 _ROOM_GROWTH = 8
+#: In bytes. The past states of a larger match are kept compressed.
+_LARGE_MATCH = 50_000
 
 
 class Playthrough:
     """Runs the setup when it is made, which may raise `PlayError`.
 
     One that is not `undoable` holds constant memory. One that is `traced` fills each record's `trace`.
-    One that is `compiled` plays turns and lists moves under Numba, unless it is traced.
+    One that is `compiled` plays turns and lists moves under Numba, unless it is traced; with None, it
+    changes over when that has come to pay.
     """
 
     #: The last turn that was played; turn 0 at first.
@@ -42,7 +46,7 @@ class Playthrough:
         *,
         undoable: bool = True,
         traced: bool = False,
-        compiled: bool = False,
+        compiled: bool | None = False,
     ) -> None:
         self._prepare(layout_of(program), seed, undoable, traced, compiled)
         self.restart({})
@@ -58,7 +62,9 @@ class Playthrough:
         resumed._note(None, "", {}, {})
         return resumed
 
-    def _prepare(self, layout: Layout, seed: int, undoable: bool, traced: bool, compiled: bool) -> None:
+    def _prepare(
+        self, layout: Layout, seed: int, undoable: bool, traced: bool, compiled: bool | None
+    ) -> None:
         self.program = layout.program
         self.seed = seed
         self._layout = layout
@@ -74,11 +80,11 @@ class Playthrough:
         self._watched = Ints.zeros(len(self.program.watches))
 
     def _hot(self, write: Callable[[Module], str]) -> Function:
-        if self._traced or not self._compiled:
+        if self._traced or self._compiled is False:
             return self._code.function(write)
-        from protoengine.engine.compiled import compiled_function
-
-        return compiled_function(self._layout, write)
+        return (warming.compiled_now if self._compiled else warming.compiled_when_it_pays)(
+            self._layout, write
+        )
 
     @property
     def turn(self) -> int:
@@ -141,7 +147,7 @@ class Playthrough:
             entry, lambda _: self._step(self.state, -1, self._move, self._watched)
         )
         if self._undoable:
-            self._history.append((bytes(self._before), self.record))
+            self._history.append((self._packed(self._before), self.record))
         return self._note(
             player, action.name, typed.named_values(action, columns.codes), draws, refusal, refused
         )
@@ -248,7 +254,14 @@ class Playthrough:
         """Takes back the last turn. Raises `IllegalMove` if there is none."""
         if not self._history:
             raise IllegalMove("There is no turn to undo")
-        self._match[:], self.record = self._history.pop()
+        self._go_to(*self._history.pop())
+
+    def _packed(self, match: bytearray | memoryview) -> bytes:
+        return zlib.compress(match, 1) if len(match) > _LARGE_MATCH else bytes(match)
+
+    def _go_to(self, packed: bytes, record: TurnRecord) -> None:
+        self._match[:] = zlib.decompress(packed) if len(self._match) > _LARGE_MATCH else packed
+        self.record = record
 
     def copy(self, *, traced: bool | None = None, compiled: bool | None = None) -> Playthrough:
         """The same match with its past. A flag that is not given stays as it is."""
@@ -259,7 +272,7 @@ class Playthrough:
         other._history = self._history.copy()
         return other
 
-    def _twin(self, *, traced: bool, compiled: bool) -> Playthrough:
+    def _twin(self, *, traced: bool, compiled: bool | None) -> Playthrough:
         other = Playthrough.__new__(Playthrough)
         other._prepare(self._layout, self.seed, self._undoable, traced, compiled)
         other.state.load(self.state)
@@ -268,8 +281,8 @@ class Playthrough:
 
     def retraced(self) -> Iterator[TurnRecord]:
         """Goes back to the first turn that can be reached by undoing, and through each turn since."""
-        for match, record in [*self._history, (bytes(self._match), self.record)]:
-            self._match[:], self.record = match, record
+        for match, record in [*self._history, (self._packed(self._match), self.record)]:
+            self._go_to(match, record)
             yield record
 
     def codes(self, array: Array) -> Sequence[int]:

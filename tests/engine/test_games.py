@@ -11,6 +11,8 @@ from protoengine.loading import load_program
 from tests.support import GAMES
 
 TURNS = 60
+#: Fewer turns are played where there are hundreds of moves to list at each.
+MOVES_LISTED = 3_000
 
 
 @pytest.fixture(scope="module", params=GAMES)
@@ -30,8 +32,10 @@ def entry_of(move):
 def random_play(playthrough, seed):
     """Yields the legal moves and the one that is about to be played."""
     rng = random.Random(seed)
-    while not playthrough.over and playthrough.turn < TURNS:
+    listed = 0
+    while not playthrough.over and playthrough.turn < TURNS and listed < MOVES_LISTED:
         moves = playthrough.legal_moves()
+        listed += len(moves)
         action = rng.choice(sorted({move.action for move in moves}))
         move = rng.choice([move for move in moves if move.action == action])
         yield moves, move

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from protoengine.engine.source import folds, routines
 from protoengine.engine.source.arithmetic import operate
-from protoengine.engine.source.lines import Lines, number
+from protoengine.engine.source.lines import Lines, number, tested
 from protoengine.ir import chance
 from protoengine.ir import nodes as n
 from protoengine.ir.geometry import Geometry
@@ -72,7 +72,7 @@ class Expressions(Lines):
             case n.Load(array=array, index=index):
                 return self._load(array, index)
             case n.Find(array=array, value=value):
-                return self._find(array, self.held(self.value(value)))
+                return self._find(array, value)
             case n.Op(name="and" | "or", args=(first, second)):
                 return self._either(expr.name, self.value(first), second)
             case n.Op(args=args):
@@ -109,11 +109,14 @@ class Expressions(Lines):
             return str(int(array.values[known - 1]))
         return self.cell(array, text)
 
-    def _find(self, array: Array, value: str) -> str:
+    def _find(self, array: Array, wanted: n.Expr) -> str:
         inverse = self.layout.inverses.get(array)
+        low, high = self.facts.span(wanted)
+        if inverse and 0 <= low <= high < inverse.size:
+            return self.cell(inverse, self.value(wanted), 1)
+        value = self.held(self.value(wanted))
         if inverse:
-            found = self.variable(f"{self.cell(inverse, value, 1)} if 0 < {value} < {inverse.size} else 0")
-            return f"({found} if {found} and {self.cell(array, found)} == {value} else 0)"
+            return f"({self.cell(inverse, value, 1)} if 0 < {value} < {inverse.size} else 0)"
         found = self.variable("0")
         with self.under(f"if {value}"), self.counting(str(array.size)) as index:
             self.when(f"{self.cell(array, index)} == {value}", f"{found} = {index}; break")
@@ -142,8 +145,11 @@ class Expressions(Lines):
             then = self.value(expr.then)
         with self.aside() as other_steps:
             otherwise = self.value(expr.otherwise)
+        condition = tested(condition)
         if not then_steps and not other_steps:
-            return f"({then} if {condition} else {otherwise})"
+            return (
+                then if (then, otherwise) == (condition, "0") else f"({then} if {condition} else {otherwise})"
+            )
         result = self.fresh()
         for heading, steps, text in (f"if {condition}", then_steps, then), ("else", other_steps, otherwise):
             with self.under(heading):

@@ -14,9 +14,23 @@ _SAFE = 2**62
 
 
 def fold(out: Expressions, node: n.Fold) -> str:
+    if node.kind == "any" and isinstance(node.loop.count, n.Const) and node.loop.count.code == 1:
+        return _one_test(out, node)
     if node.kind == "sum":
         return _sum(out, node)
     return _first(out, node) if node.kind in ("any", "first") else _best(out, node)
+
+
+def _one_test(out: Expressions, node: n.Fold) -> str:
+    """Asking whether a square has a member is a loop of one, which is common enough to write with no loop."""
+    test = node.value
+    for clause in reversed(node.loop.clauses):
+        if isinstance(clause, n.Bind):
+            test = n.Let(test.type, clause, test)
+        else:
+            is_yes = isinstance(test, n.Const) and test.code
+            test = clause if is_yes else n.Op(test.type, "and", (clause, test))
+    return out.value(n.Let(test.type, n.Bind(node.loop.index, node.loop.count), test))
 
 
 def _sum(out: Expressions, node: n.Fold) -> str:

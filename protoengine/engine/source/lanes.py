@@ -20,6 +20,7 @@ from protoengine.ir.types import LARGEST, Span
 _MOST_UNROLLED = 32
 _MOST_LINES = 500
 _SAFE = 2**62
+_SATURATING = ("mul", "decimal_mul", "div")
 _TESTS = ("eq", "ne", "lt", "le", "gt", "ge", "not")
 
 
@@ -99,9 +100,14 @@ class Lanes:
             )
         if name in ("mod", "floor_div") and args[1].span[0] <= 0 <= args[1].span[1]:
             raise Unsuitable
+        form, (low, high) = FORMS[name], result_span(name, *(arg.span for arg in args))
+        if name in _SATURATING and max(-low, high) > _SAFE:
+            form, low, high = f"g_{name}({{}}, {{}})", -_SAFE, _SAFE
+        if "g_" in form and any(max(-arg.span[0], arg.span[1]) > LARGEST for arg in args):
+            raise Unsuitable
         return self._define(
-            FORMS[name].format(*(arg.text for arg in args)),
-            result_span(name, *(arg.span for arg in args)),
+            form.format(*(arg.text for arg in args)),
+            (low, high),
             varies=any(arg.varies for arg in args),
             is_truth=name in _TESTS,
         )
@@ -179,10 +185,12 @@ class Lanes:
                     across, down = geometry.offsets[way - 1]
                     return self._at(step[0] + across, step[1] + down)
             case n.Random(stream=stream, member=member, sides=sides):
-                index, count = self._value(member, active), self._value(sides, active)
+                drawn_for, count = self._value(member, active), self._value(sides, active)
                 if count.span[0] > 0:
                     return self._define(
-                        self._out.draw(stream, index.text, count.text), (0, count.span[1] - 1), varies=True
+                        self._out.draw(stream, drawn_for.text, count.text),
+                        (0, count.span[1] - 1),
+                        varies=True,
                     )
             case n.Fold(kind="sum" | "any" | "min" | "max"):
                 return self._fold(expr, active)
@@ -219,7 +227,8 @@ class Lanes:
             )
             self._within_range(sizes, fold.overflow, active)
         join = "add" if fold.kind == "sum" else "or"
-        return reduce(lambda total, value: self._operate(join, total, value), values, _NO)
+        result = reduce(lambda total, value: self._operate(join, total, value), values, _NO)
+        return self._within_range(result, fold.overflow, active)
 
     def _cell(self, array: Array, index: Lane) -> str:
         if index.step and array.size == self._geometry.size:

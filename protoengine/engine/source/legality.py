@@ -45,7 +45,7 @@ def can(module: Module, action: Action) -> str:
         out = Statements(module)
         _opening(out, action, "return 0")
         with _each_move(out, action, "return 0"):
-            out.when("1", "return 1")
+            out.line("return 1")
         return out.finish(name=can_name(action.code))
 
     return module.once(("can", action), write)
@@ -74,7 +74,7 @@ def finding(out: Statements, first: str) -> str:
             one = Statements(out.module, ["moves", "first"])
             _opening(one, action, "return 0")
             with _each_move(one, action, "return 0", only="first"):
-                one.when("1", "return 1")
+                one.line("return 1")
             out.when(
                 f"moves[{first}] == {action.code}", f"{found} = {out.call(one.finish(), 'moves', first)}"
             )

@@ -1,5 +1,6 @@
 """Functions as lines of text, and the module that collects them."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from protoengine.ir.storage import Array, Local
 from protoengine.ir.types import LARGEST
 
 _INDENT = "    "
+#: Every operator's text has brackets of its own, so these can match only the outermost one.
+_TRUTH_TEST = re.compile(r"\(not (?P<negated>.+)\)|\((?P<compared>.+) (?P<sign>[!=]=) 0\)")
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,15 @@ def plus(text: str, amount: int) -> str:
     if known is not None:
         return str(known + amount)
     return f"{text} {'-' if amount < 0 else '+'} {abs(amount)}" if amount else text
+
+
+def tested(condition: str) -> str:
+    """The condition with fewer operations for Numba to compile, where only its truth matters."""
+    holds = True
+    while test := _TRUTH_TEST.fullmatch(condition):
+        holds ^= test["sign"] != "!="
+        condition = test["negated"] or test["compared"]
+    return condition if holds else f"not {condition}"
 
 
 class Lines:
@@ -107,13 +119,13 @@ class Lines:
 
     def when(self, condition: str, statement: str) -> None:
         if number(condition) is None:
-            self.line(f"if {condition}: {statement}")
+            self.line(f"if {tested(condition)}: {statement}")
         elif number(condition):
-            self.line(f"if True: {statement}")
+            self.line(statement)
 
     def unless(self, condition: str, statement: str) -> None:
         known = number(condition)
-        self.when(f"not {condition}" if known is None else str(int(not known)), statement)
+        self.when(f"(not {condition})" if known is None else str(int(not known)), statement)
 
     def fresh(self) -> str:
         self._count += 1

@@ -71,7 +71,10 @@ def store(out: Expressions, array: Array, index: str, value: str) -> None:
     inverse = out.layout.inverses.get(array)
     if inverse:
         index, value = out.held(index), out.held(value)
-        out.line(f"{out.cell(inverse, value, 1)} = {index}")
+        # While entries move about, a value is briefly in two places, and the later one counts.
+        old = out.cell(inverse, out.variable(out.cell(array, index)), 1)
+        out.when(f"{old} == {index}", f"{old} = 0")
+        out.when(value, f"{out.cell(inverse, value, 1)} = {index}")
     out.line(f"{out.cell(array, index)} = {value}")
 
 
@@ -79,8 +82,10 @@ def copy(out: Expressions, target: Array, source: Array) -> None:
     out.copy(target, source)
     inverse = out.layout.inverses.get(target)
     if inverse:
+        out.clear(inverse)
         with out.counting(str(target.size)) as index:
             out.line(f"{out.cell(inverse, out.cell(target, index), 1)} = {index}")
+        out.line(f"{out.cell(inverse)} = 0")
 
 
 def drop(out: Expressions, of: List) -> None:
@@ -88,7 +93,7 @@ def drop(out: Expressions, of: List) -> None:
     if of.length is None:
         with out.counting(str(of.type.size)) as index, out.under(f"if {out.cell(of.gone, index)}"):
             for array in emptied:
-                out.line(f"{out.cell(array, index)} = 0")
+                store(out, array, index, "0")
         return
     kept = out.variable("0")
     with out.counting(out.cell(of.length)) as index:
@@ -98,7 +103,7 @@ def drop(out: Expressions, of: List) -> None:
             for array in of.fields:
                 store(out, array, kept, out.cell(array, index))
         for array in emptied:
-            out.line(f"{out.cell(array, index)} = 0")
+            store(out, array, index, "0")
     out.line(f"{out.cell(of.length)} = {kept}")
 
 

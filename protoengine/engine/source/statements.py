@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from protoengine.engine.source import routines, sweeps
 from protoengine.engine.source.arithmetic import within_range
 from protoengine.engine.source.expressions import DEEPEST, LONGEST, Expressions
-from protoengine.engine.source.lines import Module, Notes, number
+from protoengine.engine.source.lines import Module, Notes, number, tested
 from protoengine.ir import nodes as n
 from protoengine.ir.operators import result_span
 from protoengine.ir.storage import Array, Local
@@ -107,7 +107,7 @@ class Statements(Expressions):
         if known is not None:
             self.block(statement.then if known else statement.otherwise)
             return
-        with self.under(f"if {condition}"):
+        with self.under(f"if {tested(condition)}"):
             self.block(statement.then)
         if statement.otherwise:
             with self.under("else"):
