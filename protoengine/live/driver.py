@@ -47,7 +47,7 @@ def attach(path: Path, wishes: Wishes) -> tuple[ExcelBook, Session]:
     excel = ExcelBook(
         path,
         f"The workbook plays without it: type a move, or a turn's number in the Show turn cell "
-        f"({layout.SHOW_TURN}). To play in real time, in a browser, run: protoengine play {path}",
+        f"({layout.SHOW_TURN}).\nTo play in real time, in a browser, run: protoengine play {path}",
     )
     session = Session(excel, manifest, replace(wishes, rules=rules))
     print(f"Driving {path}: use the live cell at the top of its Play sheet. Press Ctrl-C to stop.")

@@ -46,7 +46,7 @@ class ExcelBook:
         self._book: Any = None
         if xw.engines.active is None:
             raise InputError(
-                f"This needs desktop Excel on Windows or macOS, and there is none here. {instead}"
+                f"This needs desktop Excel on Windows or macOS, and there is none here.\n{instead}"
             )
         # Left at 0, xlwings on Windows retries a busy Excel for ever, with no pause.
         if windows := sys.modules.get("xlwings._xlwindows"):
@@ -101,7 +101,7 @@ class ExcelBook:
             return xw.App(visible=True, add_book=False)
         except Exception as error:
             _check_permitted(error)
-            raise InputError(f"This needs desktop Excel, which could not be started. {instead}") from None
+            raise InputError(f"This needs desktop Excel, which could not be started.\n{instead}") from None
 
     def open(self) -> None:
         def find_or_open() -> Any:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from protoengine.live.excel import ExcelBook, Rows
 from protoengine.workbook import layout
 from protoengine.workbook.areas import Area
-from protoengine.workbook.manifest import Manifest
+from protoengine.workbook.manifest import BoardCells, Manifest, TableCells
 from protoengine.workbook.saved_cells import SavedCell
 
 
@@ -15,7 +15,7 @@ class OpenCells:
     def __init__(self, excel: ExcelBook, manifest: Manifest) -> None:
         self.path = excel.path
         self._excel = excel
-        parts = (*manifest.tables.values(), *manifest.boards.values())
+        parts: tuple[TableCells | BoardCells, ...] = (*manifest.tables.values(), *manifest.boards.values())
         self._anchors = [layout.SEED, *(part.defined_name for part in parts)]
         self._extents: list[Area] = []
         self._areas: dict[str, Area] = {}

@@ -2,8 +2,8 @@
 
 import pytest
 
-from protoengine.files.moves import read_moves
 from protoengine.loading import load_program
+from protoengine.logs.moves import read_moves
 from tests.live.games import COUNTER
 
 

@@ -45,9 +45,10 @@ def test_the_clock_waits_while_a_move_is_typed_in_the_list(live):
     assert user["shown_count"] == user.turn + 4 > 7
 
 
-def test_a_move_typed_in_the_list_is_shown_and_answered(live):
+@pytest.mark.parametrize("show_turn", [0, None])
+def test_a_move_typed_in_the_list_is_shown_and_answered(live, show_turn):
     user = live("tic_tac_toe", bots=["2=random"])
-    user.pick("Reset")
+    user["show_turn"] = show_turn
     user.type_move(1, action="mark", x=2, y=2)
     user.wait(1)
     assert (user.turn, len(user.moves), user.square(2, 2).value) == (2, 2, "X")
@@ -112,6 +113,13 @@ def test_towers_are_built_while_the_waves_come(live):
     assert list(user.moves.values()) == [["build", "arrow", 3, 3], ["build", "arrow", 4, 3]]
     assert (user["shown_gold"], user.square(4, 3).value) == (20, "▲")
     assert user.message.startswith("Running.")
+
+
+def test_the_chosen_words_outlast_a_rebuild(live):
+    user = live(SMALL_TOWERS, 1, most_turns=3)
+    user.pick("build arrow", "Step", "Step")
+    user.click(3, 3)
+    assert user.moves == {3: ["build", "arrow", 3, 3]}
 
 
 def test_moves_are_judged_by_what_is_tuned_in_the_sheet_now(live):

@@ -4,13 +4,12 @@ import json
 import sys
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import uno
 from com.sun.star.beans import PropertyValue
 from com.sun.star.connection import NoConnectException
-
-VALUES_AND_FORMULAS = 1 | 2 | 4 | 16
 
 
 def connect(pipe):
@@ -27,11 +26,18 @@ def connect(pipe):
 class Office:
     def __init__(self, pipe):
         self.desktop, self.documents = connect(pipe), {}
+        # Each new object that crosses the bridge costs dozens of round trips.
+        self._sheet, self._range, self.area = map(cache, (self._sheet, self._range, self.area))
 
-    def _cells(self, path, area):
-        sheet, top, left, bottom, right = area
-        cells = self.documents[path].Sheets.getByName(sheet)
-        return cells.getCellRangeByPosition(left - 1, top - 1, right - 1, bottom - 1)
+    def _forget(self):
+        for remembered in (self._sheet, self._range, self.area):
+            remembered.cache_clear()
+
+    def _sheet(self, path, sheet):
+        return self.documents[path].Sheets.getByName(sheet)
+
+    def _range(self, path, sheet, top, left, bottom, right):
+        return self._sheet(path, sheet).getCellRangeByPosition(left - 1, top - 1, right - 1, bottom - 1)
 
     def _area(self, cells):
         at = cells.RangeAddress
@@ -44,25 +50,21 @@ class Office:
         return self._area(self.documents[path].NamedRanges.getByName(name).ReferredCells)
 
     def used(self, path, sheet):
-        cursor = self.documents[path].Sheets.getByName(sheet).createCursor()
+        cursor = self._sheet(path, sheet).createCursor()
         cursor.gotoStartOfUsedArea(False)
         cursor.gotoEndOfUsedArea(True)
         return self._area(cursor)
 
     def read(self, path, area):
-        return self._cells(path, area).DataArray
+        return self._range(path, *area).DataArray
 
     def write(self, path, area, rows):
-        cells = self._cells(path, area)
-        cells.clearContents(VALUES_AND_FORMULAS)
-        for row, values in enumerate(rows):
-            for column, value in enumerate(values):
-                if value is not None:
-                    kind = "String" if isinstance(value, str) else "Value"
-                    setattr(cells.getCellByPosition(column, row), kind, value)
+        values = tuple(tuple("" if value is None else value for value in row) for row in rows)
+        self._range(path, *area).setDataArray(values)
 
     def insert(self, path, sheet, axis, before):
-        getattr(self.documents[path].Sheets.getByName(sheet), axis).insertByIndex(before - 1, 1)
+        getattr(self._sheet(path, sheet), axis).insertByIndex(before - 1, 1)
+        self._forget()
 
     def calculate(self, path):
         self.documents[path].calculate()
@@ -71,7 +73,7 @@ class Office:
         return self._area(self.documents[path].CurrentSelection)
 
     def select(self, path, area):
-        self.documents[path].CurrentController.select(self._cells(path, area))
+        self.documents[path].CurrentController.select(self._range(path, *area))
 
     def save(self, path):
         self.documents[path].storeAsURL(
@@ -79,6 +81,7 @@ class Office:
         )
 
     def close(self, path):
+        self._forget()
         self.documents.pop(path).close(True)
 
 
