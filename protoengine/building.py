@@ -11,10 +11,10 @@ from protoengine.engine.records import Entry
 from protoengine.engine.script import Chooser, play_script
 from protoengine.errors import InputError, PlayError
 from protoengine.files.atomic import check_writable, written_whole
-from protoengine.files.moves import read_moves, recorded_seed
 from protoengine.ir.program import WAIT, Program
 from protoengine.language import read_source
 from protoengine.loading import is_workbook, load_program, rules_path
+from protoengine.logs.moves import read_moves, recorded_seed
 from protoengine.tuning.judge import Side
 from protoengine.tuning.merge import back_up, carry_over
 from protoengine.workbook.reader import SavedBook, read_workbook

@@ -23,7 +23,7 @@ def export(
     """Write the turn log of the match in a workbook, to its end or its last row."""
     from protoengine.engine.playthrough import Playthrough
     from protoengine.engine.script import play_script
-    from protoengine.files.logs import open_log
+    from protoengine.logs.turn_log import open_log
     from protoengine.tuning.threeway import tuned_program
     from protoengine.workbook.reader import read_workbook
 
@@ -55,8 +55,8 @@ def replay(
     pattern: Pattern = None,
 ) -> None:
     """Play a log's moves under today's rules, and show the first difference."""
-    from protoengine.files.replay import Replay
     from protoengine.loading import load_program
+    from protoengine.logs.replay import Replay
 
     replayed = Replay(log, load_program(rules, parse_sets(sets), pattern), seed)
     for note in replayed.notes:

@@ -31,8 +31,8 @@ def play(
     import threading
     import webbrowser
 
-    from protoengine.files.moves import read_moves, recorded_seed
     from protoengine.loading import is_workbook
+    from protoengine.logs.moves import read_moves, recorded_seed
     from protoengine.player.rulebook import Rulebook
     from protoengine.player.server import HOST, listen, server_for
     from protoengine.player.session import Session

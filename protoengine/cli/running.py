@@ -36,9 +36,9 @@ def run(
     from protoengine.cli.showing import Commentary
     from protoengine.engine.playthrough import Playthrough
     from protoengine.engine.script import play_script
-    from protoengine.files.logs import open_log
-    from protoengine.files.moves import read_moves, recorded_seed
     from protoengine.loading import load_program
+    from protoengine.logs.moves import read_moves, recorded_seed
+    from protoengine.logs.turn_log import open_log
     from protoengine.simulation.bots import choosers_for
     from protoengine.simulation.traits import has_end
 

@@ -1,1 +1,1 @@
-"""Reading and writing the files that go with a game: tables, patterns, moves and turn logs."""
+"""Rows and patterns in files, read as people save them and written whole."""

@@ -76,7 +76,7 @@ def _parquet(path: Path) -> Iterator[Cells]:
     arrow = import_parquet(path)
     with path.open("rb") as file:
         try:
-            table = arrow.parquet.ParquetFile(file)
+            table = arrow.parquet.ParquetFile(file, buffer_size=io.DEFAULT_BUFFER_SIZE, pre_buffer=False)
             groups = map(table.metadata.row_group, range(table.num_row_groups))
             if table.metadata.num_rows > limits.TURNS + 1:
                 raise InputError(f"{path} has more than {limits.TURNS:,} turns, which is the limit")
@@ -85,7 +85,7 @@ def _parquet(path: Path) -> Iterator[Cells]:
             names = table.schema_arrow.names
             yield _header(path, names)
             keys = [header_key(name) for name in names]
-            batches = table.iter_batches(batch_size=1 + 20_000 // max(1, len(keys)), use_threads=False)
+            batches = table.iter_batches(batch_size=1 + 10_000 // max(1, len(keys)), use_threads=False)
             rows = (zip(*(column.to_pylist() for column in b.columns), strict=True) for b in batches)
             for number, row in enumerate(chain.from_iterable(rows), 1):
                 yield Cells(f"{path}, row {number}", dict(zip(keys, map(_text, row), strict=True)))

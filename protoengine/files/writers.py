@@ -18,7 +18,9 @@ from protoengine.ir.types import Type, Value
 SHEET_COLUMNS = 16_384
 PARQUET_COLUMNS = 100_000
 _BLOCK_BYTES = 65_536
-_PARQUET_GROUP_CELLS = 200_000
+#: Rows are packed often, to be small, and written seldom, since each group adds to the file's index.
+_PARQUET_BATCH_CELLS = 10_000
+_PARQUET_GROUP_BATCHES = 30
 
 Kind = Literal["whole", "decimal", "truth", "text"]
 Write = Callable[[Sequence[Value]], None]
@@ -170,18 +172,30 @@ def _parquet(path: Path, columns: Mapping[str, Kind], name: Path) -> Iterator[Wr
         "text": arrow.string(),
     }
     schema = arrow.schema([(column, types[kind]) for column, kind in columns.items()])
-    waiting: list[Sequence[Value]] = []
+    # Arrow's own allocator holds on to what it has freed.
+    pool = arrow.system_memory_pool()
+    rows: list[Sequence[Value]] = []
+    batches: list[Any] = []
+
+    def pack() -> None:
+        by_column = zip(zip(*rows, strict=True), schema.types, strict=True)
+        arrays = [arrow.array(values, type_, memory_pool=pool) for values, type_ in by_column]
+        batches.append(arrow.record_batch(arrays, schema=schema))
+        rows.clear()
 
     def flush() -> None:
-        if waiting:
-            writer.write_table(arrow.table(list(map(list, zip(*waiting, strict=True))), schema=schema))
-            waiting.clear()
+        writer.write_table(arrow.Table.from_batches(batches, schema))
+        batches.clear()
 
     def write(row: Sequence[Value]) -> None:
-        waiting.append(row)
-        if len(waiting) * len(columns) >= _PARQUET_GROUP_CELLS:
+        if len(rows) * len(columns) >= _PARQUET_BATCH_CELLS:
+            pack()
+        if len(batches) == _PARQUET_GROUP_BATCHES:
             flush()
+        rows.append(row)
 
-    with path.open("wb") as file, arrow.parquet.ParquetWriter(file, schema) as writer:
+    with path.open("wb") as file, arrow.parquet.ParquetWriter(file, schema, memory_pool=pool) as writer:
         yield write
-        flush()
+        if rows:
+            pack()
+            flush()

@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import Entry
 from protoengine.engine.script import play_script
-from protoengine.files.logs import open_log
 from protoengine.ir.program import WAIT
+from protoengine.logs.turn_log import open_log
 from protoengine.player.session import Session
 
 

@@ -3,10 +3,10 @@
 import re
 
 from protoengine.files.cells import guarded, header_key, is_ambiguous
-from protoengine.files.changes import table_rows
 from protoengine.files.tabular import DECIMAL_MARKS, Tabular
 from protoengine.ir.inputs import Table
 from protoengine.ir.types import Type, Value
+from protoengine.logs.changes import table_rows
 from protoengine.tuning.rows import MergedRow
 from protoengine.tuning.spelling import column_types, spelled
 from protoengine.tuning.splice import LINE_BREAK, newline_of, rearranged, spliced

@@ -9,10 +9,10 @@ from pathlib import Path
 from protoengine.engine.records import Entry
 from protoengine.files.atomic import written_whole
 from protoengine.files.cells import shown
-from protoengine.files.changes import changed_cells
 from protoengine.ir.inputs import Source, Tuning
 from protoengine.ir.program import WAIT, Program
 from protoengine.language import compile_rules
+from protoengine.logs.changes import changed_cells
 from protoengine.tuning.drawings import starts_as
 from protoengine.tuning.judge import Side
 from protoengine.tuning.threeway import Merge, compile_tuned, three_way

@@ -10,12 +10,12 @@ import yaml
 
 from protoengine.errors import InputError, RulesError
 from protoengine.files.atomic import written_whole
-from protoengine.files.changes import table_rows
 from protoengine.files.tabular import Tabular, read_table
 from protoengine.ir.inputs import Source, Table
 from protoengine.ir.program import Program
 from protoengine.ir.types import DECIMAL, WHOLE
 from protoengine.language import compile_rules, read_source
+from protoengine.logs.changes import table_rows
 from protoengine.tuning.csv_edits import edited_csv
 from protoengine.tuning.judge import Side
 from protoengine.tuning.spelling import column_types

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from protoengine.files.cells import shown
-from protoengine.files.changes import table_rows
 from protoengine.ir.inputs import Table
 from protoengine.ir.types import Value
+from protoengine.logs.changes import table_rows
 from protoengine.tuning.judge import Judge, comparable
 
 Cells = dict[str, Value]

@@ -14,10 +14,10 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter
 
 from protoengine.errors import InputError
-from protoengine.files.changes import table_rows
 from protoengine.files.tabular import Tabular
 from protoengine.ir.inputs import Table
 from protoengine.ir.types import Type, Value
+from protoengine.logs.changes import table_rows
 from protoengine.tuning.csv_edits import positions_of
 from protoengine.tuning.rows import MergedRow
 from protoengine.tuning.spelling import column_types, spelled

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from yaml import MappingNode, Node, ScalarNode
 
-from protoengine.files.changes import table_rows
 from protoengine.ir.inputs import Board, Table
 from protoengine.ir.types import Type, Value
+from protoengine.logs.changes import table_rows
 from protoengine.tuning.rows import MergedRow
 from protoengine.tuning.spelling import column_types, spelled
 from protoengine.tuning.splice import Edit, rearranged, spliced

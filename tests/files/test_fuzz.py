@@ -11,11 +11,11 @@ from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import Entry
 from protoengine.engine.script import play_script
 from protoengine.errors import InputError
-from protoengine.files.logs import open_log
 from protoengine.files.patterns import read_pattern
-from protoengine.files.replay import Replay
 from protoengine.files.tabular import read_table
 from protoengine.loading import load_program
+from protoengine.logs.replay import Replay
+from protoengine.logs.turn_log import open_log
 from tests.files.samples import PATTERNS, SHOP, workbook_bytes
 from tests.support import program_of
 

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from protoengine.errors import InputError
-from protoengine.files.changes import table_rows
 from protoengine.language import compile_rules, read_source
+from protoengine.logs.changes import table_rows
 from protoengine.tuning.pull import plan_pull
 from tests.tuning.tuned import RULES, TOWER_ROWS, TOWERS, WAVES, changed, saved_book
 

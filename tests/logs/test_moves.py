@@ -2,7 +2,7 @@ import pytest
 
 from protoengine.engine.records import Entry
 from protoengine.errors import InputError
-from protoengine.files.moves import read_moves, recorded_seed
+from protoengine.logs.moves import read_moves, recorded_seed
 from tests.files.samples import SHOP, workbook_bytes
 from tests.support import program_of
 

@@ -11,14 +11,14 @@ from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import Entry, TurnRecord
 from protoengine.engine.script import Stop, play_script
 from protoengine.errors import InputError, PlayError, RulesError
-from protoengine.files import changes, logs
 from protoengine.files.cells import cleaned, header_key, shown
-from protoengine.files.moves import MoveRow, first_log_row, read_move_rows, seed_in
 from protoengine.ir.inputs import Board, Setting, Table, Tuning
 from protoengine.ir.program import WAIT, Program
 from protoengine.ir.storage import Array
 from protoengine.ir.types import DECIMAL, TRUTH, WHOLE, Value
 from protoengine.language import compile_rules
+from protoengine.logs import changes, turn_log
+from protoengine.logs.moves import MoveRow, first_log_row, read_move_rows, seed_in
 
 _VALUES_LISTED = 10
 
@@ -36,7 +36,12 @@ class Replay:
             program = self._with_changes(program, changes.from_cells(first))
             seed = seed_in(first) if seed is None else seed
         self._program, self._seed = program, 1 if seed is None else seed
-        header, self._rows = read_move_rows(path, program, logs.turn_columns(program))
+        header, self._rows = read_move_rows(path, program, turn_log.turn_columns(program))
+        if first is None:
+            self.notes.append(
+                f"{path} has no {turn_log.VERSION} column, so it is played as a file of moves, "
+                f"with seed {self._seed} and no settings of its own."
+            )
         self._choose_columns(header)
 
     def _with_changes(self, program: Program, logged: Tuning) -> Program:
@@ -77,13 +82,15 @@ class Replay:
         program = self._program
         skipped = {"turn", "action", "events", "seed", *map(header_key, program.move_columns)}
         names = {header_key(name): name for name in header}
-        left = {k: n for k, n in names.items() if k not in skipped and (k[0] != "_" or k == logs.NEXT_PLAYER)}
-        self._recorded = [name for name in logs.turn_columns(program) if left.pop(header_key(name), None)]
+        left = {
+            k: n for k, n in names.items() if k not in skipped and (k[0] != "_" or k == turn_log.NEXT_PLAYER)
+        }
+        self._recorded = [name for name in turn_log.turn_columns(program) if left.pop(header_key(name), None)]
         self._state: list[tuple[str, Array, int]] = []
         owners = {re.split(r"[.\[]", key)[0] for key in left}
         for array in program.state:
             if array is program.player or header_key(array.owner or array.name).partition(".")[0] in owners:
-                labels = enumerate(logs.state_labels(program, array))
+                labels = enumerate(turn_log.state_labels(program, array))
                 self._state += [(n, array, index) for index, n in labels if left.pop(header_key(n), None)]
         self._readings = [one for one in program.readings if left.pop(header_key(one.name), None)]
         if left:
@@ -111,9 +118,9 @@ class Replay:
         return ""
 
     def _compare(self, row: MoveRow, record: TurnRecord, playthrough: Playthrough) -> str:
-        if record.refusal and not row.cells[logs.REFUSED]:
+        if record.refusal and not row.cells[turn_log.REFUSED]:
             return _no_longer_legal(row, record.refusal)
-        if row.cells[logs.REFUSED] and not record.refusal and record.action != WAIT:
+        if row.cells[turn_log.REFUSED] and not record.refusal and record.action != WAIT:
             return f"Turn {row.turn}: {_move(row.entry)} was refused in the log, and is legal now."
         differences = [
             f"{name} was {text or 'nothing'} in the log, and is now {shown(value)}"
@@ -125,7 +132,7 @@ class Replay:
         return "\n".join(f"Turn {row.turn}: {difference}." for difference in differences)
 
     def _values(self, record: TurnRecord, playthrough: Playthrough) -> Iterator[tuple[str, Value]]:
-        values = logs.turn_values(record)
+        values = turn_log.turn_values(record)
         yield from ((name, values.get(name)) for name in self._recorded)
         codes = cache(playthrough.codes)
         yield from ((name, array.type.to_python(int(codes(array)[i]))) for name, array, i in self._state)

@@ -8,13 +8,13 @@ from pathlib import Path
 from protoengine import limits
 from protoengine.engine.records import Entry
 from protoengine.errors import InputError
-from protoengine.files import logs
 from protoengine.files.cells import header_key
 from protoengine.files.readers import Cells, read_rows
 from protoengine.ir.program import WAIT, Program
 from protoengine.ir.types import WHOLE
+from protoengine.logs import turn_log
 
-_BOOKKEEPING = ("turn", "action", logs.VERSION, logs.TYPED, logs.REFUSED)
+_BOOKKEEPING = ("turn", "action", turn_log.VERSION, turn_log.TYPED, turn_log.REFUSED)
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,15 @@ def read_move_rows(
         found = ", ".join(repr(name[:40]) for name in header[:12])
         wanted = ", ".join(["turn", "action", *program.move_columns])
         raise InputError(f"{path} has no column headed 'action'; it has {found}, and may have {wanted}")
-    if logs.VERSION in keys and logs.TYPED not in keys and keys.intersection(map(header_key, draws)):
-        raise InputError(f"{path} has lost its {logs.TYPED} column, which says which draws were typed")
-    return header, _move_rows(rows, program, numbered="turn" in keys, says_typed=logs.TYPED in keys)
+    if turn_log.VERSION in keys and turn_log.TYPED not in keys and keys.intersection(map(header_key, draws)):
+        raise InputError(f"{path} has lost its {turn_log.TYPED} column, which says which draws were typed")
+    return header, _move_rows(rows, program, numbered="turn" in keys, says_typed=turn_log.TYPED in keys)
 
 
 def first_log_row(path: Path) -> Cells | None:
     """None if the file is not a turn log, but only a file of moves."""
     header, rows = read_rows(path, [*_BOOKKEEPING, "seed"])
-    return next(rows, None) if logs.VERSION in map(header_key, header) else None
+    return next(rows, None) if turn_log.VERSION in map(header_key, header) else None
 
 
 def recorded_seed(path: Path) -> int | None:
@@ -67,10 +67,10 @@ def seed_in(row: Cells) -> int:
 
 
 def _check_format(row: Cells) -> None:
-    if row[logs.VERSION] and WHOLE.parse(row[logs.VERSION]) != logs.FORMAT:
+    if row[turn_log.VERSION] and WHOLE.parse(row[turn_log.VERSION]) != turn_log.FORMAT:
         raise InputError(
-            f"{row.where}: this log has format {row[logs.VERSION][:20]!r}, and this protoengine reads "
-            f"format {logs.FORMAT}; upgrade to open it"
+            f"{row.where}: this log has format {row[turn_log.VERSION][:20]!r}, and this protoengine reads "
+            f"format {turn_log.FORMAT}; upgrade to open it"
         )
 
 
@@ -83,7 +83,7 @@ def _move_rows(
     for row in rows:
         if last < 0:
             _check_format(row)
-        typed = row[logs.TYPED].casefold().split() if says_typed else draws.values()
+        typed = row[turn_log.TYPED].casefold().split() if says_typed else draws.values()
         entry = Entry(
             row["action"],
             {name: row[key] for name, key in arguments.items() if row[key]},
@@ -91,7 +91,7 @@ def _move_rows(
         )
         if numbered and not row["turn"] and entry == Entry():
             continue  # A note beside the list.
-        if row[logs.REFUSED] and entry.action.casefold() == WAIT:
+        if row[turn_log.REFUSED] and entry.action.casefold() == WAIT:
             entry = _refused_entry(row, entry)
         last = _turn(row, last)
         if last == 0 and entry.action:
@@ -117,11 +117,11 @@ def _turn(row: Cells, last: int) -> int:
 def _refused_entry(row: Cells, waiting: Entry) -> Entry:
     """The move that was typed, to be tried again: other rules may allow it."""
     try:
-        typed = json.loads(row[logs.REFUSED])
+        typed = json.loads(row[turn_log.REFUSED])
     except (ValueError, RecursionError):
         typed = None
     if not isinstance(typed, dict) or not isinstance(typed.get("action"), str):
         raise InputError(
-            f"{row.where}: the {logs.REFUSED} cell can no longer be read; clear it to play `wait`"
+            f"{row.where}: the {turn_log.REFUSED} cell can no longer be read; clear it to play `wait`"
         )
     return Entry(typed.pop("action"), typed, waiting.draws)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import Entry, TurnRecord
-from protoengine.files import changes
 from protoengine.files.cells import header_key
 from protoengine.files.writers import Kind, Write, kind_of, written_rows
 from protoengine.ir.program import Program
 from protoengine.ir.storage import Array
 from protoengine.ir.types import Value
+from protoengine.logs import changes
 
 FORMAT = 1
 # No name in a rules file starts with an underscore.

@@ -9,12 +9,13 @@ from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import Entry
 from protoengine.engine.script import play_script
 from protoengine.errors import InputError
-from protoengine.files import changes, writers
-from protoengine.files.logs import open_log
-from protoengine.files.moves import first_log_row
+from protoengine.files import writers
 from protoengine.ir.inputs import Source, Tuning
 from protoengine.language import compile_rules
 from protoengine.loading import bundled_games, load_program
+from protoengine.logs import changes
+from protoengine.logs.moves import first_log_row
+from protoengine.logs.turn_log import open_log
 from tests.files.samples import PATTERNS, SHOP, command
 from tests.support import program_of
 
@@ -192,6 +193,12 @@ def test_a_log_without_its_first_row_is_refused(rules, log):
     assert (status, "was its first row deleted?" in output) == (2, True)
 
 
+def test_a_file_of_moves_is_checked_where_it_is_filled_in(tmp_path, rules):
+    (tmp_path / "moves.csv").write_bytes(b"turn,action,item,lucky,gold\n1,buy,apple,no,8\n3,,,,\n5,,,,99\n")
+    status, output = command("replay", tmp_path / "moves.csv", rules())
+    assert (status, "played as a file of moves" in output, "Turn 5: gold was 99" in output) == (1, True, True)
+
+
 def test_text_stays_text(tmp_path):
     texts = ["=1+1", "+1", "-1", "@A1", "#N/A", "bell\a"]
     for suffix in (".csv", ".xlsx"):
@@ -213,6 +220,15 @@ def test_a_csv_file_is_marked_as_utf8_only_if_it_has_to_be(tmp_path):
             *map(str, range(30_000)),
             last,
         ]
+
+
+def test_parquet_keeps_every_row_across_its_groups(tmp_path, monkeypatch):
+    monkeypatch.setattr(writers, "_PARQUET_BATCH_CELLS", 2)
+    for count in (0, 60, 61, 125):
+        with writers.written_rows(tmp_path / "t.parquet", {"n": "whole"}, title="T") as write:
+            for number in range(count):
+                write([number])
+        assert list(pd.read_parquet(tmp_path / "t.parquet").n) == list(range(count))
 
 
 @every_format
