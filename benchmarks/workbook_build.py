@@ -4,12 +4,12 @@ Each figure is the processor time of a whole process, the best of three, taken s
 """
 
 import os
-import re
 import subprocess
 import sys
 import tempfile
-import zipfile
 from pathlib import Path
+
+from protoengine.workbook.sheet_xml import count_formulas
 
 TURNS = 200
 RUNS = 3
@@ -50,28 +50,20 @@ def build(book: Path, turns: int) -> tuple[float, float]:
     return measure("-m", "protoengine", "build", "life", "-o", book, *sizes)
 
 
-def count_formulas(book: Path) -> int:
-    with zipfile.ZipFile(book) as archive:
-        sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/sheet"))
-        return sum(1 for name in sheets for _ in re.finditer(rb"<f[ >]", archive.read(name)))
-
-
 def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         book, runs = Path(scratch) / "life.xlsx", []
         for _ in range(RUNS):
             short, _ = build(book, TURNS // 10)
             ours, megabytes = build(book, TURNS)
-            formulas = count_formulas(book)
+            formulas = count_formulas(book.read_bytes())
             bare, _ = measure("-c", BARE, formulas, TURNS, Path(scratch) / "bare.xlsx")
             runs.append((short, ours, megabytes, bare))
     short, ours, megabytes, bare = map(min, zip(*runs, strict=True))
     print(f"Life 32×32, {TURNS} turns, {formulas:,} formulas")
     print(f"build {ours:.1f} s, bare openpyxl {bare:.1f} s: {ours / bare:.2f}× (at most {MOST_TIME_RATIO}×)")
     print(f"peak memory {megabytes:.0f} MB (under {MOST_MEGABYTES} MB)")
-    print(
-        f"a tenth of the turns {short:.1f} s: ten times the turns cost {ours / short:.1f}× (at most {MOST_GROWTH}×)"
-    )
+    print(f"{TURNS // 10} turns {short:.1f} s: {TURNS} cost {ours / short:.1f}× (at most {MOST_GROWTH}×)")
     return int(ours / bare > MOST_TIME_RATIO or megabytes >= MOST_MEGABYTES or ours / short > MOST_GROWTH)
 
 

@@ -10,12 +10,11 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-from workbook_build import count_formulas
-
 from protoengine.loading import bundled_games, load_program
 from protoengine.workbook import layout
 from protoengine.workbook.recalculation import by_formualizer, resaved_by_libreoffice
 from protoengine.workbook.saved_cells import SavedCells
+from protoengine.workbook.sheet_xml import count_formulas
 from protoengine.workbook.writer import write_workbook
 
 #: "About 300,000".
@@ -38,7 +37,7 @@ def main() -> int:
                 resaved_by_libreoffice([cells.data])
                 clock.append(time.perf_counter())
             seconds = " | ".join(f"{end - start:.1f} s" for start, end in pairwise(clock))
-            formulas, columns = count_formulas(book), cells.required_area(layout.TURN_TABLE).width
+            formulas, columns = count_formulas(cells.data), cells.required_area(layout.TURN_TABLE).width
             size = f"{len(cells.data) / 1e6:.2f} MB"
             print(
                 f"| {name} | {program.view.turns} | {columns:,} | {formulas:,} | {size} | {seconds} |",

@@ -19,6 +19,7 @@ from protoengine.tuning.judge import Side
 from protoengine.tuning.merge import back_up, carry_over
 from protoengine.workbook.reader import SavedBook, read_workbook
 from protoengine.workbook.saved_cells import NotAWorkbook
+from protoengine.workbook.sheet_xml import count_formulas
 from protoengine.workbook.writer import check_size, workbook_bytes
 
 _SUFFIX = ".xlsx"
@@ -57,7 +58,8 @@ def build_workbook(order: Order) -> list[str]:
     if output.suffix.lower() != _SUFFIX:
         raise InputError(f"{output} cannot be written: a workbook's name must end in {_SUFFIX}")
     check_writable(output)
-    old, lost = _old_workbook(output)
+    _check_not_an_input(output, order, rules)
+    old, lost = _old_workbook(output, is_named=order.output is not None)
     contents = _contents(order, rules, old)
     if order.moves or order.bots:
         contents.entries = dict(read_moves(order.moves, contents.program)) if order.moves else {}
@@ -75,23 +77,35 @@ def build_workbook(order: Order) -> list[str]:
         lost.append("its moves")
     elif old and old.entries:
         contents.kept.append("its moves")
-    report = [f"Built {output}, with room for {contents.turns:,} turns.", *notes]
+    size = f"{count_formulas(data):,} formulas, {len(data) / 1e6:.2f} MB"
+    report = [f"Built {output}: room for {contents.turns:,} turns, {size}.", *notes]
     if contents.kept:
         report.append(f"Kept from the old workbook: {', '.join(contents.kept)}.")
     if lost:
-        report.append(f"The old workbook is now {back_up(output)}. Only it has {', '.join(lost)}.")
+        report.append(f"Not carried over: {'; '.join(lost)}. The old file is kept as {back_up(output)}.")
     with written_whole(output) as temporary:
         temporary.write_bytes(data)
     return report
 
 
-def _old_workbook(path: Path) -> tuple[SavedBook | None, list[str]]:
+def _check_not_an_input(output: Path, order: Order, rules: Path) -> None:
+    tables = [] if is_workbook(rules) else [rules.parent / name for name in read_source(rules).files]
+    for path in filter(None, [*tables, order.moves]):
+        if output.exists() and path.exists() and output.samefile(path):
+            raise InputError(
+                f"{output} is read by this build, so it cannot be written too. Give another name with -o."
+            )
+
+
+def _old_workbook(path: Path, *, is_named: bool) -> tuple[SavedBook | None, list[str]]:
     if not path.exists() or not path.stat().st_size:
         return None, []
     try:
         return read_workbook(path), []
-    except NotAWorkbook:
-        return None, ["what was in it, which was not a game that could be read"]
+    except NotAWorkbook as error:
+        if not is_named:
+            raise InputError(f"{error}.\nIt was left as it is. Give a name with -o.") from None
+        return None, ["anything, since it could not be read as a game"]
 
 
 def _contents(order: Order, rules: Path, old: SavedBook | None) -> _Contents:

@@ -63,6 +63,8 @@ def verify(
     print(
         f"{book} agrees with its rules: {verdict.cells:,} cells over turns 0 to {verdict.turns}, by {engine}."
     )
+    if verdict.stop and verdict.stop.why == "awaiting" and not verdict.turns:
+        print("No move is typed, so only the setup was checked. Type some, or build it with --bot random.")
     if verdict.trusted:
         print(f"Moves that the sheet took on trust, and that are legal: {verdict.trusted}.")
     if verdict.stop and verdict.stop.message:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 _REFERENCE = re.compile(r"'[^'\n\"]*'!|(?<![\w.])(?:\w+!|\$?[A-Z]{1,3}\$?[0-9]+)")
 _NUMBER = re.compile(r"(?<![\w.])[0-9]*\.?[0-9]+(?:E[+-]?[0-9]+)?")
-_SPELLING = re.compile(r"\s|(?<=TRUE)\(\)|(?<=FALSE)\(\)")
+_SPELLING = re.compile(r"\s|\(|\)")
 
 
 def of_formulas(formulas: Iterable[str]) -> set[int]:

@@ -22,6 +22,7 @@ _HEADER_ROW = 4
 _SQUARE_PIXELS = 26
 _PAINT = Look("paint", fill=looks.YELLOW, border=looks.FAINT, align="center", number_format="@")
 _SETTING_NAME = Look("setting name", bold=True, align="left", indent=1)
+_NOT_IN_NAMES = '*?~"{}'
 _BLANK_GLYPHS = ". "
 
 
@@ -164,10 +165,7 @@ class InputSheets:
                 for column, array in enumerate(table.columns, 1 + table.has_names)
             ]
             if table.has_names:
-                is_new = f"IF(ISTEXT(A{row}),AND(A{row}=TRIM(A{row}),SUMPRODUCT(({first}=A{row})*1)=1),FALSE)"
-                complaints.insert(
-                    0, f'IF({is_new},"","each row needs a name of its own, with no spaces around it")'
-                )
+                complaints.insert(0, _name_complaint(f"A{row}", first))
             # One hidden cell for each complaint keeps the formulas short, however wide the table is.
             hidden = sheet.area(row, check + 1, row, check + len(complaints) + 1)
             cells = sheet.area(row, 1, row, body.right).cells
@@ -220,6 +218,17 @@ class InputSheets:
         sheet.set_width(1, squares.column_width(_SQUARE_PIXELS), area.right)
         for row in range(area.top, area.bottom + 1):
             sheet.set_height(row, _SQUARE_PIXELS)
+
+
+def _name_complaint(cell: str, names: str) -> str:
+    """Formulas look a row up by its name, in which * and ? would match other names."""
+    signs = "+".join(f"ISNUMBER(FIND({literal(sign)},{cell}))*1" for sign in _NOT_IN_NAMES)
+    is_word = f"IF(ISTEXT({cell}),AND({cell}=TRIM({cell}),{signs}=0),FALSE)"
+    not_a_word = literal(
+        f"a row's name must be a word, with no spaces around it and none of {' '.join(_NOT_IN_NAMES)}"
+    )
+    is_new = f"SUMPRODUCT(({names}={cell})*1)=1"
+    return f'IF({is_word},IF(IFERROR({is_new},TRUE),"","two rows have the name "&{cell}),{not_a_word})'
 
 
 def _first_like(cells: str, pattern: str) -> str:

@@ -210,7 +210,9 @@ class PlaySheet:
         take(52, "ticks/s", _LIVE_LABEL)
         sheet.inputs.append(take(34, _DEFAULT_SPEED, _LIVE_INPUT))
         draft.define(layout.LIVE_SPEED, sheet.inputs[-1])
-        draft.define(layout.LIVE_MESSAGE, take(0, layout.LIVE_IDLE, _LIVE_MESSAGE))
+        message = take(0, layout.LIVE_IDLE, _LIVE_MESSAGE)
+        draft.define(layout.LIVE_MESSAGE, message)
+        sheet.highlight(message, f'ISNUMBER(FIND("✗",{message.cells}))', looks.highlight(looks.RED))
 
 
 def _how_to_move(program: Program) -> str:

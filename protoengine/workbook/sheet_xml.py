@@ -1,18 +1,17 @@
 """The parts of a saved workbook, and the edits to them that openpyxl cannot make.
 
-It cannot store a formula's value, and it would take far too long over the body of `Turns`.
+It cannot store a formula's value, nor take rows that are already XML.
 """
 
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from xml.sax.saxutils import escape
 
 from openpyxl.utils.cell import coordinate_to_tuple
 
-from protoengine.formulas.plan import FIRST_ROW, THIS_ROW, Column, column_letters
 from protoengine.workbook.draft import printable
 
 #: A part is its bytes, or the pieces of them.
@@ -55,6 +54,12 @@ def pack(parts: Parts, compression: int = zipfile.ZIP_STORED) -> bytes:
     return packed.getvalue()
 
 
+def count_formulas(data: bytes) -> int:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        sheets = (archive.read(name) for name in archive.namelist() if name.startswith("xl/worksheets/sheet"))
+        return sum(sheet.count(b"<f>") + sheet.count(b"<f ") for sheet in sheets)
+
+
 def without_formulas(sheet: bytes) -> bytes:
     return _FORMULA_CELL.sub(r'<c r="\1"\2>', sheet.decode()).encode()
 
@@ -89,7 +94,7 @@ def _row_pattern(formula: str, row: int) -> tuple[str, list[int]]:
 
 def with_values(sheet: bytes, value_at: Callable[[int, int], object]) -> bytes:
     def fill(cell: re.Match[str]) -> str:
-        kind, value = _stored(value_at(*coordinate_to_tuple(cell[1])))
+        kind, value = stored(value_at(*coordinate_to_tuple(cell[1])))
         return f'<c r="{cell[1]}"{cell[2]}{kind}>{cell[3]}{value}'
 
     return _FORMULA_CELL.sub(fill, sheet.decode()).encode()
@@ -102,55 +107,13 @@ def with_rows(sheet: bytes, rows: Iterable[str], last_cell: str) -> Iterator[byt
     yield _END_OF_CELLS + tail
 
 
-def first_formula(column: Column) -> str:
-    return (column.first or "").replace(THIS_ROW, str(FIRST_ROW))
-
-
-def formula_rows(
-    columns: Sequence[Column],
-    turns: int,
-    values: Sequence[Sequence[object]] | None,
-    styles: Mapping[int, int],
-) -> Iterator[str]:
-    """Turn 0 and the rows after it. A shared formula is stored once, and stands for its fill-down."""
-    letters = [column_letters(number) for number in range(1, len(columns) + 1)]
-    second, last = FIRST_ROW + 1, FIRST_ROW + turns
-    looks = [f' s="{styles[number]}"' if number in styles else "" for number in range(1, len(columns) + 1)]
-    repeats = [f'<f t="shared" si="{number}"/>' for number in range(len(columns))]
-    for row in range(FIRST_ROW, last + 1):
-        if row == FIRST_ROW:
-            formulas = [f"<f>{_text(text)}</f>" if text else "" for text in map(first_formula, columns)]
-        elif turns == 1:
-            formulas = [f"<f>{_text(column.formula(row))}</f>" for column in columns]
-        elif row == second:
-            formulas = [
-                f'<f t="shared" ref="{name}{row}:{name}{last}" si="{number}">{_text(column.formula(row))}</f>'
-                for number, (name, column) in enumerate(zip(letters, columns, strict=True))
-            ]
-        else:
-            formulas = repeats
-        stored = map(_stored, values[row - FIRST_ROW]) if values else [("", "")] * len(columns)
-        cells = (
-            f'<c r="{name}{row}"{look}{kind}>{formula}{value}</c>'
-            for name, look, formula, (kind, value) in zip(letters, looks, formulas, stored, strict=True)
-            if formula
-        )
-        yield f'<row r="{row}">{"".join(cells)}</row>'
-
-
-def value_rows(values: Sequence[Sequence[object]]) -> Iterator[str]:
-    for row, line in enumerate(values, FIRST_ROW):
-        cells = "".join(f"<c{kind}>{value}</c>" for kind, value in map(_stored, line))
-        yield f'<row r="{row}">{cells}</row>'
-
-
-def _stored(value: object) -> tuple[str, str]:
+def stored(value: object) -> tuple[str, str]:
     """A cell's type attribute, and its value element."""
     if isinstance(value, float):
         return "", f"<v>{int(value) if value.is_integer() and abs(value) < 1e15 else value}</v>"
     if isinstance(value, str):
         space = ' xml:space="preserve"' if value != value.strip() else ""
-        return ' t="str"', f"<v{space}>{_text(value)}</v>"
+        return ' t="str"', f"<v{space}>{escaped(value)}</v>"
     if isinstance(value, bool):
         return ' t="b"', f"<v>{int(value)}</v>"
     if isinstance(value, Failure):
@@ -158,5 +121,5 @@ def _stored(value: object) -> tuple[str, str]:
     return "", "" if value is None else f"<v>{value}</v>"
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     return escape(printable(text))

@@ -4,12 +4,11 @@ The spreadsheet engine needs over a kilobyte for each formula that it holds, so 
 `Turns` only, and each row's results are fed back as the row above.
 """
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
-from protoengine.formulas.plan import FIRST_ROW, ROW_ABOVE, Column, column_letters
-from protoengine.workbook import layout, sheet_xml
+from protoengine.formulas.plan import FIRST_ROW, ROW_ABOVE, Column
+from protoengine.workbook import layout, sheet_xml, turn_rows
 from protoengine.workbook.areas import Area, address
 from protoengine.workbook.recalculation import EmbeddedValues
 
@@ -22,7 +21,7 @@ def turn_values(
     shown: Collection[str],
 ) -> list[list[object]]:
     """The rows of `Turns`. `shown` are the sheets whose formulas only display them."""
-    rows = sheet_xml.formula_rows(columns, 1, None, {})
+    rows = turn_rows.formula_rows(columns, 1, None, {})
     path = paths[layout.TURNS]
     values = EmbeddedValues(
         sheet_xml.pack(
@@ -35,7 +34,7 @@ def turn_values(
     )
     table = values.block(Area(layout.TURNS, FIRST_ROW, 1, FIRST_ROW + 1, len(columns)))
     current = Area(layout.TURNS, FIRST_ROW + 1, 1, FIRST_ROW + 1, len(columns))
-    carried = _read_from_above(columns)
+    carried = set().union(*(turn_rows.columns_read(column, ROW_ABOVE) for column in columns))
     for turn in range(2, turns + 1):
         before, above = table[-2:]
         # On the first pass every cell is set, since the formulas of turn 0 are still in that row.
@@ -45,22 +44,13 @@ def turn_values(
     return table
 
 
-def _read_from_above(columns: Sequence[Column]) -> list[int]:
-    index_of = {column_letters(index + 1): index for index in range(len(columns))}
-    reference = re.compile(rf"([A-Z]+){ROW_ABOVE}(?::\$?([A-Z]+){ROW_ABOVE})?")
-    spans = {found for column in columns for found in reference.findall(column.template)}
-    return sorted(
-        {index for first, last in spans for index in range(index_of[first], index_of[last or first] + 1)}
-    )
-
-
 def with_stored_values(
     parts: Mapping[str, bytes], paths: Mapping[str, str], table: Sequence[Sequence[object]]
 ) -> dict[str, bytes]:
     """The parts, with the values filled in on every sheet but `Turns`."""
     path = paths[layout.TURNS]
     last_cell = address(FIRST_ROW + len(table) - 1, len(table[0]))
-    turns = sheet_xml.with_rows(parts[path], sheet_xml.value_rows(table), last_cell)
+    turns = sheet_xml.with_rows(parts[path], turn_rows.value_rows(table), last_cell)
     values = EmbeddedValues(sheet_xml.pack({**parts, path: turns}))
     filled = dict(parts)
     for title, path in paths.items():

@@ -11,7 +11,7 @@ from protoengine.workbook.areas import address
 from protoengine.workbook.draft import Draft, Sheet, text_width
 from protoengine.workbook.looks import Look
 from protoengine.workbook.manifest import StateCells, TurnColumns
-from protoengine.workbook.sheet_xml import first_formula
+from protoengine.workbook.turn_rows import first_formula
 
 HEADER_ROW = FIRST_ROW - 1
 _BAND_FILLS = ((looks.NAVY, "DCE4EF"), ("2C7A7B", "D9EEEE"))

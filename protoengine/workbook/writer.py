@@ -17,7 +17,7 @@ from protoengine.files.atomic import written_whole
 from protoengine.formulas.compiler import compile_plan
 from protoengine.formulas.plan import FIRST_ROW, SETUP_SHEET, VIEW_SHEET, Names, Plan
 from protoengine.ir.program import Program
-from protoengine.workbook import fingerprints, layout, looks, sheet_xml
+from protoengine.workbook import fingerprints, layout, looks, sheet_xml, turn_rows
 from protoengine.workbook.areas import address
 from protoengine.workbook.draft import Draft, printable
 from protoengine.workbook.input_sheets import InputSheets
@@ -75,7 +75,7 @@ def workbook_bytes(
         table = turn_values(parts, paths, columns, turns, shown=(layout.PLAY, layout.DISPLAY, VIEW_SHEET))
         parts = with_stored_values(parts, paths, table)
     path = paths[layout.TURNS]
-    rows = sheet_xml.formula_rows(columns, turns, table, styles)
+    rows = turn_rows.formula_rows(columns, turns, table, styles)
     body = sheet_xml.with_rows(parts[path], rows, address(FIRST_ROW + turns, len(columns)))
     return sheet_xml.pack({**parts, path: body}, zipfile.ZIP_DEFLATED)
 
@@ -165,7 +165,7 @@ def _sheet_prints(draft: Draft, plan: Plan) -> dict[str, SheetPrint]:
             formulas += [
                 text
                 for column in plan.columns
-                for text in (sheet_xml.first_formula(column), column.formula(2))
+                for text in (turn_rows.first_formula(column), column.formula(2))
                 if text
             ]
         found = fingerprints.of_formulas(formulas) | fingerprints.of_texts(sheet.constants.values())
