@@ -118,6 +118,8 @@ def _arguments(record: Part, box: n.Box, scope: Scope) -> tuple[tuple[Argument, 
         inner = scope.binding(name.words, Faulty())
         with recovering():
             scope.check_new_name(name.words, name)
+            if name.words.casefold() == "draws":
+                scope.fail(name, "in Python, step(draws=…) has a meaning of its own; choose another name")
         with recovering():
             members = collection(game.syntax(among), scope)
             local = b.local(name.words, members.value.type)
