@@ -39,7 +39,8 @@ state:
 
 lists:
   cards:
-    max: 24
+    about: Both decks, with room for three more cards in each.
+    max: 30
     fields:
       spell:
         value: spells
@@ -119,7 +120,7 @@ actions:
       - rule: Poison bites
         when: strength[player, poison] > 0
         do: health[player] -= strength[player, poison]
-        say: Poison costs player {player} {strength[player, poison]} health
+        say: Player {player} loses {strength[player, poison]} health to poison
       - rule: Effects wear off
         one_by_one: effect in effects_on(player)
         do:
@@ -153,13 +154,12 @@ watch: [rounds_left, mana, health]
 view:
   turns: 70
   panels:
-    - title: "{rounds_left} rounds left"
-      text: Player {player} has {mana} mana
     - for: wizard in seats
-      title: "Player {wizard}: {health[wizard]} health, {count(deck(wizard))} in the deck"
+      title: Player {wizard}'s hand ({count(deck(wizard))} in the deck)
       list: card in hand(wizard)
       text: "{card.spell} ({card.spell.mana_cost} mana): {card.spell.card_text}"
     - for: wizard in seats
+      when: any(effects_on(wizard))
       title: Effects on player {wizard}
       list: effect in effects_on(wizard)
-      text: "{effect} {strength[wizard, effect]}, turns left: {turns_left[wizard, effect]}"
+      text: "{effect} {strength[wizard, effect]}: {turns_left[wizard, effect]} more turns"

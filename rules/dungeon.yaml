@@ -13,8 +13,8 @@ tables:
   breeds:
     spare: 1
     rows:
-      ghoul: {speed: 1, bite: 3, laziness: 50%}
-      hound: {speed: 2, bite: 1, laziness: 35%}
+      ghoul: {letter: G, speed: 1, bite: 3, laziness: 50%}
+      hound: {letter: H, speed: 2, bite: 1, laziness: 35%}
     columns:
       speed: {value: 1, min: 0, max: 2}
 
@@ -140,9 +140,6 @@ watch: [hero, health, torch, treasure_left]
 
 view:
   turns: 50
-  panels:
-    - title: You
-      text: "{health} health, {torch} turns of light, {treasure_left} treasures to find"
   marks:
     - for: square in barrow
       color: cream
@@ -166,13 +163,9 @@ view:
       for: square in treasures
       glyph: $
       color: yellow
-    - label: Ghoul
-      for: monster in monsters where monster.breed = ghoul
-      glyph: G
-      color: purple
-    - label: Hound
-      for: monster in monsters where monster.breed = hound
-      glyph: H
+    - label: Monster
+      for: monster in monsters
+      glyph: "{monster.breed.letter}"
       color: red
     - label: You
       at: hero

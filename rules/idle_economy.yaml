@@ -40,9 +40,7 @@ values:
 
 actions:
   wait:
-    about: Rest for a day
-  pick:
-    about: Pick apples by hand
+    about: Buy nothing, and pick apples by hand
     do: coins += picking_pay
   buy:
     about: Buy one more of a business
@@ -91,19 +89,16 @@ bots:
     moves:
       buy: patience - price(business) / earnings(business)
       learn_recipe: patience - recipe_price / max(gain_from_a_recipe, 1)
-      pick: 0.1
 
-watch: [coins, income, owned, recipes, price(businesses)]
+watch: [coins, income, owned]
 
 view:
   turns: 75
   panels:
-    - title: Purse
-      text: "{coins} of the {retirement_fund} coins that you need, with {days_left} days left"
-    - title: Income
-      text: "{income} on a cloudy day"
+    - title: To retire
+      text: Save {retirement_fund} coins. You have {days_left} days left
     - title: Recipes
       text: You know {recipes}, and the next costs {recipe_price}
-    - title: Businesses
+    - title: For sale
       list: business in businesses
-      text: "{business}: you own {owned[business]}, each earns {earnings(business)}, the next costs {price(business)}"
+      text: "{business}: costs {price(business)}, earns {earnings(business)}"

@@ -30,13 +30,14 @@ def test_prices_rise_by_a_power(business, first_price, growth):
         assert cents(Decimal(before - match["coins"])) == cents(first_price * Decimal(growth) ** owned)
 
 
-def test_interest_and_harvests_add_up_to_the_cent():
+def test_picking_interest_and_harvests_add_up_to_the_cent():
     match = protoengine.load("idle_economy").start()
     match.step("buy", business="tree", draws={"weather": "cloud"})
     coins = Decimal("11.60")
     for weather, harvest in [("rain", "0.75"), ("cloud", "1.5"), ("sunshine", "2.25")] * 20:
         assert match["coins"] == float(coins)
         match.step("wait", draws={"weather": weather})
+        coins += 4
         coins += cents(coins / 100) + Decimal(harvest)
 
 
