@@ -13,7 +13,6 @@ _TESTS: dict[str, Callable[[int, int], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_OPPOSITES = {"=": "<>", "<>": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _MIRRORED = {"=": "=", "<>": "<>", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _TRUTH = (0, 1)
 _MOST_FORKS = 3
@@ -34,7 +33,7 @@ def negate(test: Term) -> Term:
     if test.form is f.NOT:
         return test.args[0]
     if test.form in f.SIGNS and not test.name:
-        return pool.make(f.COMPARISONS[_OPPOSITES[f.SIGNS[test.form]]], test.args, _TRUTH)
+        return pool.make(f.OPPOSITES[test.form], test.args, _TRUTH)
     return pool.make(f.NOT, (test,), _TRUTH)
 
 
@@ -142,7 +141,7 @@ def compare(sign: str, a: Term, b: Term | int) -> Term:
     if known is not None:
         return pool.one if known else pool.zero
     if b.form is f.CONSTANT and a.sort is Sort.WHOLE:
-        if (a.low, a.high) == _TRUTH:
+        if (a.low, a.high) == _TRUTH and not a.spelling:
             return a if _decide(sign, pool.one, b) else negate(a)
         if a.form is f.IF and not a.pinned and is_fork(a):
             return over_fork(a, lambda code: compare(sign, pool.number(code), b))

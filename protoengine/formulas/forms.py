@@ -62,4 +62,6 @@ ABS, MIN, MAX = form("ABS({0})"), form("MIN({0},{1})"), form("MAX({0},{1})")
 JOIN = form("{0}&{1}")
 COMPARISONS = {sign: form("{0}" + sign + "{1}") for sign in ("=", "<>", "<", "<=", ">", ">=")}
 SIGNS = {comparison: sign for sign, comparison in COMPARISONS.items()}
+_PAIRS = [("=", "<>"), ("<", ">="), (">", "<=")]
+OPPOSITES = {COMPARISONS[a]: COMPARISONS[b] for pair in _PAIRS for a, b in (pair, pair[::-1])}
 EQUAL, UNEQUAL = COMPARISONS["="], COMPARISONS["<>"]

@@ -3,7 +3,7 @@
 from protoengine.formulas import algebra as al
 from protoengine.formulas.memory import Contents
 from protoengine.formulas.plan import Names
-from protoengine.formulas.terms import Sort, Term, call
+from protoengine.formulas.terms import Origin, Sort, Term, call
 from protoengine.formulas.words import TYPED_LENGTH, Words, sort_of, trimmed
 from protoengine.ir.program import Program
 from protoengine.ir.storage import Array
@@ -20,7 +20,9 @@ class Inputs:
 
     def __call__(self, array: Array) -> Contents:
         if array not in self._known:
+            origin, self._pool.origin = self._pool.origin, Origin("Inputs", array.name)
             self._known[array] = self._read(array)
+            self._pool.origin = origin
         return self._known[array]
 
     def _read(self, array: Array) -> Contents:
@@ -43,6 +45,7 @@ class Inputs:
 
     def _glyph(self, array: Array, square: int) -> Term:
         text = trimmed(self._pool.leaf(self._names.squares[array][square - 1], TYPED_LENGTH, Sort.TEXT))
+        text.called(f"painted on {array.label(square)}")
         glyphs = [(self._pool.text(glyph), code) for code, glyph in enumerate(array.type.words, 1)]
         return self._words.match(text, glyphs[1:], otherwise=1).called(array.label(square))
 

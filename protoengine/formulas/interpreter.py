@@ -144,7 +144,9 @@ def _branch(machine: Machine, test: Term, then: n.Block, otherwise: n.Block) -> 
 
 
 def _when(machine: Machine, node: n.When) -> None:
-    test = machine.value(node.condition).called(f"{machine.pool.origin.subject}?")
+    first = node.then[0] if node.then else None
+    title = first.box.title if isinstance(first, n.Rule | n.Fired) else ""
+    test = machine.value(node.condition).called(f"{title or machine.pool.origin.subject}?")
     _branch(machine, test, node.then, node.otherwise)
 
 

@@ -11,8 +11,10 @@ from protoengine.formulas.terms import Home, Term
 #: Roughly how long a formula may be: one that is written once is kept short enough to read.
 _READABLE, _LONGEST = 130, 700
 #: How many characters it is worth repeating to save a cell, where there is one and where there are many.
-_REPEATABLE, _REPEATABLE_IN_LOOPS = 20, 70
+_REPEATABLE, _REPEATABLE_IN_LOOPS = 24, 70
 _LONGEST_FROM_SETUP = 30
+#: With more terms than this, columns are too dear to spend on being readable.
+_SMALL_GAME = 5_000
 _DEEPEST = 30
 _REFERENCE = 5
 
@@ -85,7 +87,8 @@ class Layout:
                 lengths[term] = _leaf_length(term)
                 continue
             operands = [term.args[hole.operand] for hole in term.form.holes]
-            is_single = term.origin.repeats == 1 and term.home is Home.TURNS and len(live) < 5_000
+            is_small = term.home is Home.TURNS and len(live) < _SMALL_GAME
+            is_single = is_small and term.origin.repeats == 1
             room = _READABLE if is_single else _LONGEST
             while True:
                 length = term.form.length + sum([lengths[operand] for operand in operands])
@@ -105,8 +108,9 @@ class Layout:
                 has_cell = length > _LONGEST_FROM_SETUP or _searches(term)
             else:
                 repeatable = _REPEATABLE if is_single else _REPEATABLE_IN_LOOPS
-                is_long = length * (uses[term] - 1) > repeatable and length > _REPEATABLE
-                has_cell = term.pinned or is_long or (uses[term] > 2 and _searches(term))
+                is_long = length * (uses[term] - 1) > repeatable and length > repeatable // 3
+                is_notable = _searches(term) or (is_small and term.entry is not None)
+                has_cell = term.pinned or is_long or (uses[term] > 2 and is_notable)
             if has_cell:
                 self._give_cell(term)
             else:

@@ -36,7 +36,7 @@ class Contents:
     def at(self, index: int) -> Term:
         if index not in self._known:
             origin, self.pool.origin = self.pool.origin, self._origin
-            self._known[index] = self._entry(index)
+            self._known[index] = self._entry(index).held_in(self.array, index)
             self.pool.origin = origin
         return self._known[index]
 
@@ -44,9 +44,6 @@ class Contents:
         if not self._entries:
             self.pool.spend(self.array.size)
             self._entries = [self.at(index) for index in range(1, self.array.size + 1)]
-            for index, entry in enumerate(self._entries, 1):
-                if entry.args and not entry.name:
-                    entry.called(self.array.label(index))
         return self._entries
 
     def load(self, index: Term) -> Term:
@@ -80,7 +77,9 @@ class Contents:
             return _Written(self._shallow(), index, value)
         at = min(max(index.low, 1), self.array.size)
         base, changes, history = _unpatched(self)
-        return _Patched(base, {**changes, at: value}, _History(at, history, history.length + 1))
+        return _Patched(
+            base, {**changes, at: value.held_in(self.array, at)}, _History(at, history, history.length + 1)
+        )
 
     def _shallow(self) -> Contents:
         return holding(self.array, self.entries()) if self.depth > _DEEPEST else self
@@ -168,7 +167,7 @@ def _merged(test: Term, then: Contents, otherwise: Contents) -> Contents:
         one = one.earlier or _NO_HISTORY
     changes = dict(changes)
     for at in reversed(differing):
-        changes[at] = al.choose(test, then.at(at), otherwise.at(at))
+        changes[at] = al.choose(test, then.at(at), otherwise.at(at)).held_in(then.array, at)
         history = _History(at, history, history.length + 1)
     return _Patched(base, changes, history)
 

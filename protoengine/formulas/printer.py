@@ -1,7 +1,7 @@
 """Writes terms out as formulas, once every cell has its address."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from protoengine.formulas import forms as f
 from protoengine.formulas.layout import Layout, Run
@@ -18,7 +18,6 @@ from protoengine.formulas.slots import Rows, Slot
 from protoengine.formulas.terms import Home, Sort, Term
 from protoengine.ir.types import DECIMAL, LARGEST
 
-_LISTS = {f.AND: "AND", f.OR: "OR", f.MIN: "MIN", f.MAX: "MAX"}
 _SHEETS = {Home.SETUP: SETUP_SHEET, Home.VIEW: VIEW_SHEET}
 #: Excel takes 255 characters between quotes, and counts some characters twice.
 _TEXT_PARTS = re.compile(r"[\x00-\x1f\x7f]|[^\x00-\x1f\x7f]{1,127}")
@@ -37,8 +36,7 @@ class Printer:
         term = run.terms[position]
         if self._layout.places.get(term) != (run, position):
             return self.value(term)
-        text = self._written_out(term)[0]
-        return f"IF({text},1,0)" if term.form.logical else text
+        return self._written_out(term)[0]
 
     def value(self, term: Term) -> str:
         return self._value(term)[0]
@@ -49,17 +47,27 @@ class Printer:
         if printed is None:
             if place := self._layout.places.get(term):
                 printed = self._address(place[0], place[1], place[1]), f.ATOM
-            elif term.form.logical:
-                printed = f"IF({self._test(term)},1,0)", f.ATOM
             else:
                 printed = self._written_out(term)
             self._printed[term] = printed
         return printed
 
-    def _test(self, term: Term) -> str:
-        if term.form.logical and term not in self._layout.places:
-            return self._written_out(term)[0]
-        return self._operand(term, f.JOINING) + "=1"
+    def _test(self, term: Term, *, negated: bool = False) -> str:
+        shape = term.form
+        if not shape.logical or term in self._layout.places:
+            return self._operand(term, f.JOINING) + ("=0" if negated else "=1")
+        return self._logic(term, negated=negated)
+
+    def _logic(self, term: Term, *, negated: bool) -> str:
+        shape = term.form
+        if shape is f.NOT:
+            return self._test(term.args[0], negated=not negated)
+        if shape in (f.AND, f.OR):
+            tests = ",".join(self._test(operand, negated=negated) for operand in self._flattened(term))
+            return f"{'AND' if (shape is f.AND) != negated else 'OR'}({tests})"
+        if negated and shape not in f.OPPOSITES:
+            return f"NOT({self._filled(shape, term.args)})"
+        return self._filled(f.OPPOSITES[shape] if negated else shape, term.args)
 
     def _operand(self, term: Term, strength: int) -> str:
         text, binding = self._value(term)
@@ -71,25 +79,33 @@ class Printer:
             return self._leaf(term)
         if shape is f.RANGE:
             return self._range(term), f.ATOM
-        if shape in _LISTS:
-            return f"{_LISTS[shape]}({self._alike(term)})", f.ATOM
-        if shape is f.NOT and not (args[0].form.logical and args[0] not in self._layout.places):
-            return self._operand(args[0], f.JOINING) + "=0", f.COMPARISON
+        if shape.logical:
+            return f"IF({self._logic(term, negated=False)},1,0)", f.ATOM
+        if shape in (f.MIN, f.MAX):
+            return (
+                f"{'MIN' if shape is f.MIN else 'MAX'}({','.join(map(self.value, self._flattened(term)))})",
+                f.ATOM,
+            )
+        if shape is f.JOIN:
+            return "&".join(self._operand(arg, f.JOINING) for arg in args), f.JOINING
         if shape.template == "{0}":
             return self._value(args[0])
+        return self._filled(shape, args), shape.strength
+
+    def _filled(self, shape: f.Form, args: tuple[Term, ...]) -> str:
         parts = [
             before + (self._test(args[operand]) if is_test else self._operand(args[operand], strength))
             for before, operand, is_test, strength in shape.holes
         ]
-        return "".join(parts) + shape.tail, shape.strength
+        return "".join(parts) + shape.tail
 
-    def _alike(self, term: Term) -> str:
-        """The operands of nested calls of one function, as one list."""
-        write = self._test if term.form.logical else self.value
-        return ",".join(
-            self._alike(arg) if arg.form is term.form and arg not in self._layout.places else write(arg)
-            for arg in term.args
-        )
+    def _flattened(self, term: Term) -> Iterator[Term]:
+        """The operands of nested calls of one function."""
+        for arg in term.args:
+            if arg.form is term.form and arg not in self._layout.places:
+                yield from self._flattened(arg)
+            else:
+                yield arg
 
     def _leaf(self, term: Term) -> tuple[str, int]:
         if term.form is f.CELL:

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from protoengine.formulas import algebra as al
 from protoengine.formulas import forms as f
-from protoengine.formulas.terms import Sort, Term, call, cells, hull
+from protoengine.formulas.terms import LONGEST_RANGE, Sort, Term, call, cells, hull
 from protoengine.formulas.vectors import MOST_MISFITS, Misfits, Vector, vectorize
 from protoengine.ir.types import Span
 
@@ -16,6 +16,7 @@ _FEW_TO_CHOOSE = 3
 _INDEX = f.form("INDEX({0},{1})")
 #: Up to this many, a fold that is made only once shows each member in a column.
 _MOST_TO_SHOW = 32
+_READABLE_VECTOR = 70
 #: Up to this many columns are spent on the scores of a search for the best member.
 MOST_SCORES = 600
 
@@ -45,7 +46,11 @@ def pick(terms: Sequence[Term], position: Term, *, as_list: bool = False) -> Ter
     if all(term.is_constant for term in reachable):
         if reachable[0].sort is Sort.WHOLE and all(b.low == a.low + 1 for a, b in pairwise(reachable)):
             return al.add(position, reachable[0].low - first)
-        terms, position = reachable, al.add(position, 1 - first)
+        if count > LONGEST_RANGE:
+            # A lookup table that is too long for one row goes on in the next.
+            start, rest = terms[:LONGEST_RANGE], terms[LONGEST_RANGE:]
+            further = pick(rest, al.add(position, -LONGEST_RANGE))
+            return al.choose(al.compare("<=", position, LONGEST_RANGE), pick(start, position), further)
     return call(_INDEX.template, cells(terms), position, span=hull(reachable), sort=terms[0].sort)
 
 
@@ -175,9 +180,12 @@ def _combine(function: str, pair: Callable[[Term, Term], Term], terms: Sequence[
             return reduce(pair, (_combine(function, pair, terms[a:b]) for a, b in pairwise(edges)))
         if vector and vector.is_scalar:
             return al.multiply(terms[0], len(terms)) if function == "SUM" else terms[0]
+        is_shown = terms[0].pool.origin.repeats == 1 and len(terms) <= _MOST_TO_SHOW
+        if is_shown and vector and vector.length > _READABLE_VECTOR:
+            vector = None
         if vector and not vector.is_range:
             return _over_vector(function, vector, span)
-        if vector or (terms[0].pool.origin.repeats == 1 and len(terms) <= _MOST_TO_SHOW):
+        if vector or is_shown:
             return call(function + "({0})", cells(terms), span=span)
         return reduce(pair, terms)
 

@@ -92,12 +92,13 @@ class Row:
 
         watched = self._watched(self._for_watching(machine))
 
-        pool.origin = Origin("Checks", "fault")
+        pool.origin = Origin("The turn's report")
         reports = self._reports(machine, watched)
         reports[self.player] = player
         reports[self.action] = self.words.to_cell(program.action.type, _scalar(machine, program.action))
         for slot, term in reports.items():
             slot.term = al.shown_if(played, term)
+        pool.origin = Origin("Checks", "fault")
         fault = FirstFault(pool, machine.hazards)
         cases = [
             (al.negate(is_reached), pool.empty),

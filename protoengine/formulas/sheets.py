@@ -116,6 +116,9 @@ def _number(term: Term) -> int | float:
 def _label(term: Term) -> str:
     if not term.args:
         return f"{term.data.slot.header} (copy)" if isinstance(term.data, Reference) else "constant"
+    if term.entry and not term.name:
+        array, index = term.entry
+        return f"{'new ' * (term.home is Home.TURNS)}{array.label(index)}"
     name = term.name or f"{term.origin.subject or term.origin.band}: step"
     members = ", ".join(type_.show(index).strip("()") for type_, index in term.origin.members)
     return f"{name} [{members}]" if members and "[" not in name else name

@@ -10,6 +10,7 @@ from enum import Enum, IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from protoengine.formulas.forms import CONSTANT, JOIN, NAME, RANGE, Form, form
+from protoengine.ir.storage import Array
 from protoengine.ir.types import Span, Type
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class Term:
     __slots__ = (
         "args",
         "data",
+        "entry",
         "form",
         "high",
         "home",
@@ -85,6 +87,8 @@ class Term:
         self.home = home
         self.data = data
         self.name = ""
+        #: The first entry of an array that held it, which will do for a name.
+        self.entry: tuple[Array, int] | None = None
         #: Whether it has a column even if it is short and used once.
         self.pinned = False
         #: A simpler test for whether it is not 0, if one is known.
@@ -112,6 +116,11 @@ class Term:
         elif self.args:
             self.name = name if pinned > self.pinned else self.name or name
             self.pinned |= pinned
+        return self
+
+    def held_in(self, array: Array, index: int) -> Term:
+        term = self.spelling[1] if self.spelling else self
+        term.entry = term.entry or (array, index)
         return self
 
     def narrowed(self, low: int, high: int) -> Term:

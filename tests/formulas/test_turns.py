@@ -3,6 +3,7 @@
 import pytest
 
 from protoengine.engine.records import Entry
+from protoengine.formulas.terms import LONGEST_RANGE
 from tests.formulas.playing import ENGINES, verdicts, write
 from tests.support import program_of
 
@@ -104,6 +105,22 @@ def test_matches_stop_as_in_the_engine(books, engine):
         assert verdict.difference == "", name
         assert (verdict.turns, verdict.stop.why) == (turns, why), name
         assert message in verdict.stop.message, name
+
+
+def test_a_lookup_table_may_be_longer_than_a_row(tmp_path):
+    program = program_of("""
+        boards:
+          grid: {width: 15, height: 15}
+        state: {reach: 0}
+        actions:
+          mark:
+            choose: {spot: grid}
+            do: reach = sum(sum(square.x for square in line) for line in lines(spot, 5))
+    """)
+    assert max(array.size for array in program.arrays) > LONGEST_RANGE
+    entries = {turn: Entry("mark", {"x": at, "y": at}, {}) for turn, at in enumerate((1, 8, 12, 15), 1)}
+    [verdict] = verdicts([write(tmp_path / "lines.xlsx", program, entries)])
+    assert (verdict.difference, verdict.turns) == ("", 4)
 
 
 def test_a_pass_that_is_too_dear_to_check_is_taken_on_trust(tmp_path):
