@@ -76,9 +76,9 @@ bots:
 view:
   turns: 20
   panels:
-    - title: Last round
-      list: seat in seats where revealed[seat] <> nothing
-      text: Player {seat} - {revealed[seat]}
     - for: seat in seats
       title: Player {seat}, this round
       text: "{secret[seat]}"
+    - title: Last round
+      list: seat in seats where revealed[seat] <> nothing
+      text: "Player {seat}: {revealed[seat]}"

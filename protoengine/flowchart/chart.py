@@ -122,6 +122,8 @@ class _Builder:
 
     def node(self, shape: Shape, title: str, lines: Iterable[Line] = (), box: n.Box | None = None) -> Node:
         worded = tuple((_LEADS.get(key, key), _printable(text)) for key, text in lines if text)
+        # A statement on its own is its own title.
+        title = "" if shape == "step" and worded == (("", title),) else title
         return Node(f"n{next(self._numbers)}", shape, _printable(title), worded, box)
 
     def rules(self, block: n.Block) -> Flow:

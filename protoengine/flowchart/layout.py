@@ -61,7 +61,8 @@ def lay_out(chart: Chart, width: int, *, brief: bool = False, notes: bool = Fals
 
     A `brief` chart shows a rule that has a title as that and its `when`, with its steps folded into it.
     """
-    flows: list[Flow] = [chart.setup, chart.turn, *([Tests([], option.rest)] for option in chart.options)]
+    flows: list[Flow] = [chart.setup, chart.turn]
+    flows += [[Tests([], option.rest)] for option in chart.options]
     width = max(width, _MARGIN + _NARROWEST + (_INDENT + _RAIL) * max(map(_depth, flows)))
     return _Placer(Layout(width), brief, notes).chart(chart)
 

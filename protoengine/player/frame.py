@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import count, islice
 from typing import Any
 
-from protoengine.engine.records import HIDDEN, BoardScene, Change, Scene, TurnRecord
+from protoengine.engine.records import HIDDEN, BoardScene, Change, PanelScene, Scene, TurnRecord
 from protoengine.flowchart.chart import chart_of
 from protoengine.flowchart.layout import lay_out
 from protoengine.flowchart.path import lit_path
 from protoengine.flowchart.svg import to_svg
 from protoengine.ir.inputs import Board
 from protoengine.ir.nodes import Box
-from protoengine.ir.program import WAIT, Mark, Program, Watch
+from protoengine.ir.program import WAIT, Mark, Panel, Program, Watch
 from protoengine.ir.types import Value
 from protoengine.ir.walk import arrays_read
 from protoengine.player.dials import describe_dials
@@ -83,7 +83,7 @@ def frame_of(session: Session, *, traced: bool) -> Json:
         "halt": halt and {"why": halt.why, "message": halt.message, "end": timeline.end},
         "discarded": session.discarded and session.discarded[1],
         "boards": [_paint(board) for board in scene.boards],
-        "panels": [{"title": panel.title, "items": panel.items} for panel in scene.panels],
+        "panels": list(map(_panel, timeline.program.view.panels, scene.panels)),
         "watched": [_watched(timeline, watch, scene) for watch in timeline.program.watches],
         "moves": list(islice(_moves(timeline, viewer), _MOVES_SHOWN)),
         "path": _path(timeline, viewer) if traced and not session.is_replaying else None,
@@ -95,6 +95,11 @@ def _paint(board: BoardScene) -> Json:
     looks = defaultdict[tuple[str, str], int](count(1).__next__, {("", ""): 0})
     squares = list(map(looks.__getitem__, zip(board.glyphs, board.colors, strict=True)))
     return {"looks": list(looks), "squares": squares}
+
+
+def _panel(panel: Panel, shown: PanelScene) -> Json:
+    """`room` is the most items that it can ever hold, so that the page's layout can stay put."""
+    return {"title": shown.title, "items": shown.items, "room": panel.loop.index.span[1]}
 
 
 def _watched(timeline: Timeline, watch: Watch, scene: Scene) -> Json:

@@ -99,15 +99,20 @@ def _member_labels(playthrough: Playthrough, type_: Type, codes: Sequence[int]) 
 
 
 def _landings(playthrough: Playthrough, action: Action, moves: list[list[int]]) -> list[list[int]]:
-    """For moves that name no square but each change one of their own: its board and that square."""
+    """For moves that name no square but each land on one of their own: its board and that square."""
     if not action.arguments or len(moves) > 16 or any(a.local.type.geometry for a in action.arguments):
         return []
     landings: list[list[int]] = []
-    for codes in moves if playthrough.program.boards else ():
+    boards = playthrough.view(playthrough.player).boards
+    for codes in moves if boards else ():
         try:
             changes = preview(playthrough, action, entry_of(action, codes))
         except (IllegalMove, PlayError):
             return []
+        if len(changes) > 1:
+            # Something moved, and it lands where a glyph from another of the squares turns up.
+            left_behind = {boards[board].glyphs[square - 1] for board, square, _, _ in changes} - {""}
+            changes = [change for change in changes if change[2] in left_behind]
         if len(changes) != 1 or list(changes[0][:2]) in landings:
             return []
         landings.append(list(changes[0][:2]))

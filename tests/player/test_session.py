@@ -128,6 +128,18 @@ def test_a_large_board_is_offered_without_a_list():
     assert offer(now, action_named(now.program, "toggle"))["moves"] is None
 
 
+def test_a_step_in_a_direction_can_be_made_by_its_landing_square():
+    now = session_of("dungeon").timeline.now
+    offered = offer(now, action_named(now.program, "walk"))
+    words = dict(offered["chips"][0])
+    label = now.program.boards[0].geometry.label
+    landings = zip(offered["moves"], offered["landings"], strict=True)
+    assert {words[code]: label(square) for [code], [_, square] in landings} == {
+        "right": "(2, 1)",
+        "down": "(1, 2)",
+    }
+
+
 def test_a_move_that_cannot_be_finished_gives_its_reason():
     now = session_of("yut_nori").timeline.now
     move = action_named(now.program, "move")

@@ -88,7 +88,9 @@ export class Draft {
     const [exact] = found((other) => other === square);
     const inLine = found((other) => column(other) === column(square));
     const isOnePerColumn = new Set(landings.map(([, other]) => column(other))).size === landings.length;
-    return exact ?? (isOnePerColumn ? inLine[0] : null) ?? null;
+    return (
+      exact ?? (isOnePerColumn && this.action.arguments[0].family === "whole" ? inLine[0] : null) ?? null
+    );
   }
 
   rotate(by) {

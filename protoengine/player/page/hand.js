@@ -48,9 +48,13 @@ export class Hand {
     if (!offers) return;
     const canPlay = (offer) => offer.moves?.length !== 0;
     const mustMove = !shown.game.actions.some(({ name }, n) => name === "wait" && canPlay(offers[n]));
+    const wasOpen = this.draft?.offer.moves?.length > 0;
     this.drafts.forEach((draft, n) => draft.receive(offers[n], mustMove));
-    if (mustMove && this.draft && !canPlay(this.draft.offer)) {
-      this.draft = this.drafts.find((draft) => draft.roles.length && canPlay(draft.offer)) ?? this.draft;
+    if (this.draft && !canPlay(this.draft.offer)) {
+      // Where waiting is allowed, only the first action is taken up unasked: another might undo things.
+      const tools = this.drafts.filter((draft) => draft.roles.length);
+      const others = mustMove ? tools : tools.slice(0, wasOpen ? 1 : 0);
+      this.draft = others.find((draft) => canPlay(draft.offer)) ?? this.draft;
     }
     this.changed();
     if (running) await pause(Math.min(1000, 9 * (performance.now() - started)));

@@ -105,7 +105,7 @@ function advice({ draft, drafts }) {
   ];
   let words = place
     ? `Click a ${place}${draft.squares.length > 1 ? ` for “${name}”` : ""}`
-    : `Choose the ${name}`;
+    : `Choose ${parts.length > 1 ? `the ${name}` : "one"}`;
   if (draft.offer.landings.length) words += ", or click the board";
   if (draft.paints && shown.game.seats.length === 1) words += ", or drag across several";
   if (draft.direction >= 0) words += "; R or a right click rotates";

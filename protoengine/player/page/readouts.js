@@ -13,7 +13,7 @@ function showGame(game) {
   // With no board, the panels are the table.
   const hasBoards = game.boards.length > 0;
   document.body.classList.toggle("boardless", !hasBoards);
-  (hasBoards ? byId("history") : byId("key")).before(byId("watched"), byId("panels"));
+  (hasBoards ? byId("history") : byId("key")).before(byId("panels"));
 }
 
 function keyEntry({ label, glyph, color }) {
@@ -79,11 +79,24 @@ function sparkline(history) {
   return svgEl("svg", { viewBox: "0 0 100 20", preserveAspectRatio: "none", "aria-hidden": true }, line);
 }
 
-function panel({ title, items }) {
+// In "Fireball: deal 6 damage", the part before the colon is the item's name.
+function headed(item) {
+  const [, name, rest] = item.match(/^([^:]{1,40}:)( .+)$/) ?? [];
+  return name ? [el("b", {}, name), rest] : item;
+}
+
+function panel({ title, items, room }) {
+  if (room === 1) return el("section", { className: "card panel" }, el("h2", {}, title), el("p", {}, items));
+  const classOf = (item) => (item === "?" ? "hidden" : item.length > 12 ? "wordy" : "");
   const list = items.length
-    ? items.map((item) => el("li", {}, item))
+    ? items.map((item) => el("li", { className: classOf(item) }, headed(item)))
     : el("li", { className: "empty" }, "None");
-  return el("section", { className: "card panel" }, el("h2", {}, title), el("ul", {}, list));
+  return el(
+    "section",
+    { className: `card panel${room > 4 ? " long" : ""}` },
+    el("h2", {}, title),
+    el("ul", {}, list),
+  );
 }
 
 function moveLine({ turn, player, move, events, refusal }) {
