@@ -1,7 +1,7 @@
 """Builds the simple terms, and simplifies them as it goes. Arithmetic here is on whole numbers."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
 from protoengine.formulas import forms as f
@@ -16,6 +16,7 @@ _TESTS: dict[str, Callable[[int, int], bool]] = {
 _MIRRORED = {"=": "=", "<>": "<>", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _TRUTH = (0, 1)
 _MOST_FORKS = 3
+GROUP = 12
 
 
 def _beside(term: Term, value: Term | int) -> Term:
@@ -60,12 +61,19 @@ def either(a: Term, b: Term) -> Term:
     return a.pool.make(f.OR, (a, b), _TRUTH)
 
 
+def balanced(pair: Callable[[Term, Term], Term], terms: Sequence[Term]) -> Term:
+    """Combines terms in order, in groups. LibreOffice fails on long chains of cells that each read the last."""
+    while len(terms) > 1:
+        terms = [reduce(pair, terms[start : start + GROUP]) for start in range(0, len(terms), GROUP)]
+    return terms[0]
+
+
 def all_of(pool: Pool, tests: Iterable[Term]) -> Term:
     return reduce(both, tests, pool.one)
 
 
 def any_of(pool: Pool, tests: Iterable[Term]) -> Term:
-    return reduce(either, tests, pool.zero)
+    return balanced(either, [*tests] or [pool.zero])
 
 
 def choose(test: Term, then: Term, otherwise: Term | int) -> Term:

@@ -132,17 +132,17 @@ def can(program: Program, before: Machine, name: str) -> Term:
         raise Unaffordable
     pool, allowed = before.pool, before.pool.most_steps
     pool.most_steps, most_terms = min(allowed, pool.steps + _MOST_STEPS), len(pool.terms) + _MOST_TERMS
-    found = pool.zero
+    moves = []
     try:
         for is_legal in _each_move(before.fork(), action, 0):
-            found = al.either(found, is_legal)
+            moves.append(is_legal)
             if len(pool.terms) > most_terms:
                 raise Unaffordable
     except TooBig:
         raise Unaffordable from None
     finally:
         pool.most_steps = allowed
-    return found.called(f"can {name}", pinned=True)
+    return al.any_of(pool, moves).called(f"can {name}", pinned=True)
 
 
 def _each_move(machine: Machine, action: Action, chosen: int) -> Iterator[Term]:

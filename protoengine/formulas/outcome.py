@@ -28,10 +28,13 @@ class FirstFault:
             dict.fromkeys(filter(None, reachable.values())), key=lambda one: not one.blames_move
         )
         numbers = {fault: number for number, fault in enumerate([None, *self._faults])}
-        cases = [
-            (al.any_of(pool, tests), pool.number(numbers[fault]))
-            for fault, tests in groupby(reachable, reachable.get)
-        ]
+        cases = []
+        for is_fault, run in groupby(reachable, lambda test: reachable[test] is not None):
+            found = [
+                (al.any_of(pool, tests), pool.number(numbers[fault]))
+                for fault, tests in groupby(run, reachable.get)
+            ]
+            cases += _grouped(found) if is_fault else found
         self._number = first_case(cases, pool.zero).called("fault", pinned=True)
         self.is_found = al.compare(">", self._number, 0)
         blaming = sum(fault.blames_move for fault in self._faults)
@@ -48,22 +51,31 @@ class FirstFault:
         return al.choose(self.is_found, al.join(heading, message), otherwise)
 
 
+def _grouped(cases: list[tuple[Term, Term]]) -> list[tuple[Term, Term]]:
+    """A few cases that give the same number, which is never 0, as many do. See `algebra.balanced`."""
+    while len(cases) > al.GROUP:
+        starts, zero = range(0, len(cases), al.GROUP), cases[0][0].pool.zero
+        numbers = [first_case(cases[start : start + al.GROUP], zero) for start in starts]
+        cases = [(al.compare(">", number, 0), number) for number in numbers]
+    return cases
+
+
 def events_text(pool: Pool, events: list[Event]) -> Term:
     events = [event for event in events if event.test.high]
     if len(events) == 1:
         return _cut(al.choose(events[0].test, events[0].text, pool.empty), limits.EVENTS_LENGTH)
-    text = pool.empty
-    for test, said in events:
-        more = al.join(pool.text(_SEPARATOR), _cut(said, _LONG_TEXT))
-        text = al.join(text, al.choose(test, more, pool.empty))
-        if text.high > _LONG_TEXT:
-            text = _cut(text, limits.EVENTS_LENGTH + len(_SEPARATOR))
     if not events:
-        return text
+        return pool.empty
+    parts = [al.choose(test, al.join(pool.text(_SEPARATOR), said), pool.empty) for test, said in events]
+    text = al.balanced(lambda first, second: al.join(_kept_short(first), _kept_short(second)), parts)
     start = len(_SEPARATOR) + 1
     return call(
         "MID({0},{1},{2})", text, start, limits.EVENTS_LENGTH, span=(0, limits.EVENTS_LENGTH), sort=Sort.TEXT
     )
+
+
+def _kept_short(text: Term) -> Term:
+    return _cut(text, limits.EVENTS_LENGTH + len(_SEPARATOR)) if text.high > _LONG_TEXT else text
 
 
 def _cut(text: Term, length: int) -> Term:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from protoengine.formulas import algebra as al
 from protoengine.formulas import forms as f
@@ -109,7 +109,12 @@ def look_up(key: Term, keys: Sequence[Term], values: Sequence[Term], otherwise: 
 
 def running_counts(tests: Sequence[Term]) -> list[Term]:
     """The Nth test that holds is where these first reach N."""
-    return list(accumulate(tests, al.add))
+    counts = list(tests[:1])
+    for at in range(1, len(tests)):
+        # Some skip back a whole group, which keeps the chain of cells short.
+        last = at - 1 if at % al.GROUP else at - al.GROUP
+        counts.append(reduce(al.add, tests[last + 1 : at + 1], counts[last]))
+    return counts
 
 
 def total(terms: Sequence[Term]) -> Term:
@@ -187,7 +192,7 @@ def _combine(function: str, pair: Callable[[Term, Term], Term], terms: Sequence[
             return _over_vector(function, vector, span)
         if vector or is_shown:
             return call(function + "({0})", cells(terms), span=span)
-        return reduce(pair, terms)
+        return al.balanced(pair, terms)
 
     return terms[0].pool.remembered((function, *terms), build)
 

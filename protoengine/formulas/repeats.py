@@ -66,4 +66,4 @@ class _Reading:
             case n.Regions():
                 self.bound |= {part.labels, part.side}
                 span = part.side.span
-        return type(part), span, *(self.shape_of(getattr(part, field.name)) for field in fields(part))
+        return type(part), span, self.shape_of(tuple(getattr(part, field.name) for field in fields(part)))

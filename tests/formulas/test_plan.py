@@ -8,6 +8,7 @@ from protoengine.errors import InputError
 from protoengine.formulas.compiler import compile_plan
 from protoengine.formulas.plan import Fixed, Names, column_letters
 from protoengine.loading import load_program
+from protoengine.workbook.turn_rows import longest_chain
 from tests.support import program_of
 
 
@@ -79,6 +80,16 @@ def test_live_inputs_are_never_compiled_in():
     tuned = {"start_gold": 7, "hit_chance": 0.25, "towers.arrow.damage": 0, "waves.2.enemy": "brute"}
     one, other = (plan_of(load_program("tower_defense", settings)) for settings in ({}, tuned))
     assert (one.bands, one.setup, one.view) == (other.bands, other.setup, other.view)
+
+
+def test_many_checks_do_not_make_a_long_chain_of_cells():
+    program = program_of("""
+        state: {gold: {per: 1..400, value: 1}}
+        turn:
+          - for: one in 1..400
+            do: gold[one] = floor(900 / gold[one]) + mod(turn, gold[one] - one)
+    """)
+    assert longest_chain(plan_of(program).columns) < 30
 
 
 def test_state_that_only_the_setup_writes_takes_no_columns():
