@@ -43,7 +43,10 @@ class InputSheets:
         self.boards: dict[str, BoardCells] = {}
         self._write_settings(program, setting_names, seed)
         for table in program.tables:
-            self._write_table(table)
+            if table.columns or table.has_names:
+                self._write_table(table)
+            else:
+                self.names[table.length] = str(table.length.values[0])
         for board in program.boards:
             if board.start:
                 scene = next((scene for scene in opening if scene.board is board), None)

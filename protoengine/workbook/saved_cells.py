@@ -148,6 +148,9 @@ class _Parser(WorkSheetParser):
     def parse_cell(self, element: Element) -> Any:
         cell: Any = super().parse_cell(element)
         cell["formula"] = element.findtext(FORMULA_TAG)
+        # LibreOffice saves a typed TRUE or FALSE as a formula.
+        if cell["formula"] in ("TRUE()", "FALSE()"):
+            cell["value"], cell["formula"] = cell["formula"] == "TRUE()", None
         if cell["value"] is None and element.get("t") == "str":
             cell["value"] = ""
         return cell
