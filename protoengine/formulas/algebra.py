@@ -62,7 +62,7 @@ def either(a: Term, b: Term) -> Term:
 
 
 def balanced(pair: Callable[[Term, Term], Term], terms: Sequence[Term]) -> Term:
-    """Combines terms in order, in groups. LibreOffice fails on long chains of cells that each read the last."""
+    """Combines terms in order, in groups, since LibreOffice fails on long chains of cells."""
     while len(terms) > 1:
         terms = [reduce(pair, terms[start : start + GROUP]) for start in range(0, len(terms), GROUP)]
     return terms[0]

@@ -7,7 +7,7 @@ from protoengine.formulas import algebra as al
 from protoengine.formulas import arithmetic, boards, folds, lists
 from protoengine.formulas.machine import Event, Machine
 from protoengine.formulas.ranges import position_of
-from protoengine.formulas.terms import Origin, Sort, Term
+from protoengine.formulas.terms import GLANCE, Origin, Sort, Term
 from protoengine.formulas.words import sort_of
 from protoengine.ir import nodes as n
 
@@ -76,7 +76,7 @@ def _find(machine: Machine, node: n.Find) -> Term:
     entries = machine.memory[node.array].entries()
     if entries[0].sort is Sort.DECIMAL:
         entries = [arithmetic.millionths(entry) for entry in entries]
-    machine.pool.spend(len(entries) // 16)
+    machine.pool.spend(len(entries) // GLANCE)
     sought = value.args[1] if value.presence and value.args[2] is machine.pool.zero else value
     return al.choose(al.compare("<>", value, 0), position_of(sought, entries), 0)
 

@@ -7,7 +7,7 @@ from protoengine.formulas import algebra as al
 from protoengine.formulas import ranges
 from protoengine.formulas.machine import Machine
 from protoengine.formulas.memory import Contents, holding
-from protoengine.formulas.terms import Term, call, cells
+from protoengine.formulas.terms import GLANCE, Term, call, cells
 from protoengine.ir import nodes as n
 from protoengine.ir.storage import Array
 
@@ -39,6 +39,7 @@ def drop(machine: Machine, node: n.Drop) -> None:
         _rearrange(machine, members.fields, closed_up)
         length = al.subtract(length, is_dropped)
     else:
+        pool.expect(len(members.fields) * size * size // GLANCE)
         # Unused places count as kept: they hold 0, and stay behind the rest.
         counts = ranges.running_counts([al.negate(mark) for mark in gone.entries()])
         for at, count in enumerate(counts, 1):
@@ -55,6 +56,7 @@ def sort(machine: Machine, node: n.Sort) -> None:
     pool, members, size = machine.pool, node.list, node.list.type.size
     if not members.length:
         return
+    pool.expect(len(members.fields) * size * size // GLANCE)
     keys = [pool.number(_PAST_EVERY_KEY)] * size
     length = machine.memory[members.length].at(1)
     for index, is_used in machine.members(n.Loop(node.index, node.key), length):

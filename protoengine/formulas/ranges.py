@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from protoengine.formulas import algebra as al
 from protoengine.formulas import forms as f
-from protoengine.formulas.terms import LONGEST_RANGE, Sort, Term, call, cells, hull
+from protoengine.formulas.terms import GLANCE, LONGEST_RANGE, Sort, Term, call, cells, hull
 from protoengine.formulas.vectors import MOST_MISFITS, Misfits, Vector, vectorize
 from protoengine.ir.types import Span
 
@@ -27,7 +27,7 @@ def pick(terms: Sequence[Term], position: Term, *, as_list: bool = False) -> Ter
     `as_list` keeps the terms out of the formula, even if they are few.
     """
     count = len(terms)
-    position.pool.spend(count // 16)
+    position.pool.spend(count // GLANCE)
     if al.is_fork(position) and not as_list:
         return pick_by_fork(position, count, lambda at: terms[at - 1])
     first, last = min(max(position.low, 1), count), max(min(position.high, count), 1)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 MOST_TERMS = 600_000
 MOST_STEPS = 3_000_000
+#: Looking through this many terms counts as one step.
+GLANCE = 16
 #: Past a sheet's width, less the column of labels.
 LONGEST_RANGE = 16_383
 #: A longer text is joined from parts, which can be given cells of their own.
@@ -145,7 +147,11 @@ class Pool:
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > self.most_steps:
+        self.expect(0)
+
+    def expect(self, steps: int) -> None:
+        """Gives up now, if that many more would be too many."""
+        if self.steps + steps > self.most_steps:
             raise TooBig
 
     @property

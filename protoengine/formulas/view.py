@@ -8,7 +8,7 @@ from protoengine.formulas import algebra as al
 from protoengine.formulas import ranges
 from protoengine.formulas.machine import Machine
 from protoengine.formulas.slots import Slot
-from protoengine.formulas.terms import Origin, Term
+from protoengine.formulas.terms import GLANCE, Origin, Term
 from protoengine.ir import nodes as n
 from protoengine.ir.inputs import Board
 from protoengine.ir.program import Mark, Panel, Program, Watch
@@ -78,7 +78,7 @@ def _painted(squares: list[Term], strokes: list[Stroke]) -> list[Term]:
         ]
         paints = [paint.called("marks") for *_, paint in latest_first]
         pool = places[0].pool
-        pool.spend(len(squares) * len(places) // 16)
+        pool.spend(len(squares) * len(places) // GLANCE)
         squares = [
             ranges.look_up(pool.number(at), places, paints, under) for at, under in enumerate(squares, 1)
         ]
