@@ -66,4 +66,5 @@ class _Reading:
             case n.Regions():
                 self.bound |= {part.labels, part.side}
                 span = part.side.span
-        return type(part), span, self.shape_of(tuple(getattr(part, field.name) for field in fields(part)))
+        inside = tuple(getattr(part, field.name) for field in fields(part))
+        return type(part).__name__, span, self.shape_of(inside)
