@@ -9,9 +9,11 @@ from protoengine.engine.script import play_script
 from protoengine.errors import PlayError
 from protoengine.ir.walk import walk
 from protoengine.workbook.verification import verify_workbook
-from protoengine.workbook.writer import write_workbook
+from protoengine.workbook.writer import workbook_bytes
 from tests.programs.generator import rules_for
 from tests.programs.reference import AtOnce, Faulted, Reference, literal_program
+from tests.support import program_of
+from tests.workbook.books import Editor
 
 TURNS = 6
 _TYPED = (0, 1, 2, -1, 7, 0.5, "red", " BLUE ", "rat", "goal", "left", "yes", "2.0", "*", "")
@@ -121,11 +123,17 @@ def check_compiled(trial):
 
 
 def workbook_of(trial, folder):
-    path = folder / f"{trial.seed}.xlsx"
-    write_workbook(
-        trial.program, path, seed=trial.seed, turns=TURNS, entries=trial.entries, store_values=False
+    """Built with other settings, another seed and no moves; the trial's own are then typed in."""
+    others = {"knob": 4, "huge": 1, "dial": 0.25, "switch": trial.seed % 2, "taste": "red"}
+    built = workbook_bytes(
+        program_of(trial.text, **others), seed=trial.seed + 1, turns=TURNS, store_values=False
     )
-    return path
+    editor = Editor(built).set("seed", trial.seed)
+    for setting in trial.program.settings:
+        editor.set(setting.name, setting.array.type.to_python(setting.array.values[0]))
+    for turn, entry in trial.entries.items():
+        editor.move(turn, entry.action, **entry.args, **entry.draws)
+    return editor.save(folder / f"{trial.seed}.xlsx")
 
 
 def check_sheet(trial, folder):
