@@ -89,7 +89,10 @@ class Layout:
         self.spares: dict[Action | None, dict[Array, Array]] = {
             action: self._spares(self._tried(action)) for action in program.actions if action.ensures
         }
-        self.spares[None] = self._spares(self._turn_arrays_in_checks())
+        checks = [node for action in program.actions for node in _checks_of(action)]
+        self.read_by_checks = self.facts.read(*checks)
+        self.checks_draw = any(isinstance(node, n.Random) for node in distinct_nodes(*checks))
+        self.spares[None] = self._spares([each for each in self.read_by_checks if each.role == "turn"])
         self._place_all()
 
     def _tried(self, action: Action) -> list[Array]:
@@ -98,10 +101,6 @@ class Layout:
         in_use = self.facts.written(*preludes, *(argument.loop for argument in action.arguments))
         written = self.facts.written(*action.body, *action.ensures)
         return [each for each in written if each.role != "scratch" or each in in_use]
-
-    def _turn_arrays_in_checks(self) -> list[Array]:
-        checks = [node for action in self.program.actions for node in checks_of(action)]
-        return [each for each in self.facts.read(*checks) if each.role == "turn"]
 
     def _spares(self, arrays: list[Array]) -> dict[Array, Array]:
         arrays = [*arrays, *(self.inverses[each] for each in arrays if each in self.inverses)]
@@ -153,7 +152,7 @@ class Layout:
         return block
 
 
-def checks_of(action: Action) -> list[n.Node]:
+def _checks_of(action: Action) -> list[n.Node]:
     """All that is worked out to find the action's legal moves."""
     return [*action.arguments, *action.needs, *(action.body if action.ensures else ()), *action.ensures]
 

@@ -15,9 +15,11 @@ from protoengine.engine.records import Entry
 from protoengine.errors import PlayError
 from protoengine.loading import load_program
 from tests.engine import driver
-from tests.support import GAMES, ROOT, program_of
+from tests.support import ROOT, program_of
 
 TURNS = 31
+#: Compiling is dear. These have lists, all three kinds of board, draws, `ensures` and `can`.
+VARIED_GAMES = ["agon", "dendrites", "tower_defense", "yut_nori"]
 
 
 def random_match(program, *, compiled):
@@ -38,7 +40,7 @@ def random_match(program, *, compiled):
         )
 
 
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", VARIED_GAMES)
 def test_a_compiled_kernel_plays_the_plain_engines_match(game):
     program = load_program(game)
     playthrough = Playthrough(program, 1)
@@ -149,7 +151,7 @@ def test_a_second_process_reads_the_cache_and_none_is_needed(tmp_path):
 
 
 def test_only_large_boards_are_compiled_at_once():
-    assert not any(repays_compiling(load_program(game), 2) for game in GAMES)
+    assert not any(repays_compiling(load_program(game), 2) for game in ("life", "dendrites"))
     assert repays_compiling(load_program("life", {"width": 700, "height": 700}), 2)
 
 

@@ -258,3 +258,11 @@ def test_no_word_of_the_rules_reaches_the_source(game):
     made = itertools.chain.from_iterable(re.findall(r"[^\W\d]\w*|['\"#]", text) for text in module.functions)
     allowed = {*keyword.kwlist, *dir(calls), *"BHWQmk", "abs", "min", "max", "range"} | PARAMETERS
     assert {word for word in made if not re.fullmatch(r"v\d+|g_\w+", word)} <= allowed
+
+
+def test_an_action_with_many_arguments_is_listed():
+    choices = "".join(f"      n{k}: 1..{1 + (k == 11)}\n" for k in range(12))
+    rules = (
+        f"actions:\n  set:\n    choose:\n{choices}    needs: any(a + b > n11 + 2 for a in 1..2 for b in 1..2)"
+    )
+    assert [move.args["n11"] for move in Playthrough(program_of(rules), 1).legal_moves()] == [1]

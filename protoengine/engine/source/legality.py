@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from math import prod
 
 from protoengine.engine.facts import distinct_nodes
-from protoengine.engine.layout import Layout, checks_of
+from protoengine.engine.layout import Layout
 from protoengine.engine.source import turns
 from protoengine.engine.source.expressions import SHARED_SIZE, can_name
 from protoengine.engine.source.lines import Module, Notes
@@ -122,9 +122,8 @@ def _require(out: Statements, need: Need) -> None:
 def _looking_ahead(out: Statements) -> Iterator[None]:
     """Makes what the checks read look as it will when the next turn has begun."""
     layout = out.layout
-    checks = [node for action in out.program.actions for node in checks_of(action)]
-    draws = any(isinstance(node, n.Random) for node in distinct_nodes(*checks))
-    counts = draws or out.program.turn_number in layout.facts.read(*checks)
+    draws = layout.checks_draw
+    counts = draws or out.program.turn_number in layout.read_by_checks
 
     def step(change: str) -> None:
         if counts:
