@@ -53,7 +53,7 @@ def trial_for(seed):
         acts = [move for move in moves if move.action == "act"]
         move = chance.choice(acts if acts and chance.random() < 0.6 else moves) if moves else None
         action, args = (move.action, dict(move.args)) if move else ("act", {})
-        if chance.random() < (0.3 if program.wait else 0.05):
+        if len(program.actions) > 1 and chance.random() < (0.3 if program.wait else 0.05):
             action = chance.choice(["act", "act", " ACT", "rest", "", "dance"])
             args |= {
                 column: chance.choice(_TYPED) for column in program.move_columns if chance.random() < 0.7

@@ -1,11 +1,13 @@
 """Many more random programs than the tests run: `python -m tests.programs.campaign 0 5000`."""
 
 import argparse
+import gc
 import os
 import sys
 import tempfile
 import time
 import traceback
+import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -60,4 +62,7 @@ def _run(seeds, checks, folder, counts):
 
 
 if __name__ == "__main__":
+    # NUMBA_OPT=0 halves the time, and then Numba cannot cache what it compiles.
+    warnings.filterwarnings("ignore", "Cannot cache")
+    gc.set_threshold(200_000)
     main()

@@ -29,7 +29,9 @@ SETTABLE = {
 
 
 def draft_for(seed, attempt=0):
-    return yaml.dump(Generator(random.Random(f"{seed} {attempt}")).rules(), sort_keys=False, width=10_000)
+    """One seed in four gives a full game. The rest give one rule, which is quicker to compile and to read."""
+    generator = Generator(random.Random(f"{seed} {attempt}"))
+    return yaml.dump(generator.one_rule() if seed % 4 else generator.rules(), sort_keys=False, width=10_000)
 
 
 def rules_for(seed):
@@ -95,6 +97,9 @@ class Generator(Formulas):
         rules["watch"] = ["count_a", "level", "purse", "shown"]
         rules["view"] = self.view()
         return rules
+
+    def one_rule(self):
+        return self.world() | {"turn": [self.rule(Where(), 0)], "watch": ["count_a", "level"]}
 
     def world(self):
         number, flag = self.random.randint, lambda: self.one_of("yes", "no")

@@ -31,12 +31,12 @@ def test_all_three_back_ends_agree(tmp_path_factory, trial):
 
 @pytest.mark.libreoffice
 def test_libreoffice_agrees(tmp_path):
-    books = [agreement.workbook_of(agreement.trial_for(seed), tmp_path) for seed in range(12)]
+    books = [agreement.workbook_of(agreement.trial_for(seed), tmp_path) for seed in range(0, 24, 2)]
     assert [verdict.difference for verdict in verify_workbooks(books, by_libreoffice)] == [""] * len(books)
 
 
 def test_every_construct_is_generated():
-    texts = "".join(draft_for(seed) for seed in range(150))
+    texts = "".join(draft_for(seed) for seed in range(0, 600, 4))
     wanted = [f"{name}(" for name in BUILTINS] + [f"{verb} " for verb in VERBS]
     wanted += [f"{key}:" for key in (*RULE.keys, *ACTION.keys) if key not in ("rule", "about")]
     assert [construct for construct in wanted if construct not in texts] == []
