@@ -4,7 +4,8 @@ from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 
 from rich import box
-from rich.console import Console
+from rich.cells import cell_len
+from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
@@ -18,7 +19,12 @@ from protoengine.ir.types import Value
 _FIRST_ROWS, _LAST_ROWS, _REFUSED_ROWS = 100, 30, 30
 _CHANGES_SHOWN = 12
 _PANEL_LINE = 100
+_GAP = 2
+_EVENTS_WIDTH = 26
 _WIDTH_IN_A_FILE = 200
+
+#: The cells under each heading.
+Columns = dict[str, list[str]]
 
 
 def _shown(value: Value) -> str:
@@ -97,10 +103,10 @@ class Commentary:
             yield plain(f"  Now {_pairs(record.watched)}", "dim")
 
     def close(self, stop: Stop) -> None:
-        if self._first:
-            self._console.print(
-                self._table(sorted([*self._first, *self._last], key=lambda record: record.turn))
-            )
+        records = sorted([*self._first, *self._last], key=lambda record: record.turn)
+        for columns in _fitted(self._columns(records), self._console.width) if records else ():
+            self._console.print()
+            self._console.print(_table(records, columns))
         playthrough = self._playthrough
         scene = playthrough.view(0 if playthrough.over else playthrough.player)
         for board in scene.boards:
@@ -150,7 +156,7 @@ class Commentary:
             return f"An error stopped turn {stop.turn}."
         return f"Stopped after turn {record.turn}; --turns plays more."
 
-    def _table(self, records: list[TurnRecord]) -> Table:
+    def _columns(self, records: list[TurnRecord]) -> Columns:
         columns = {"turn": [str(record.turn) for record in records]}
         if self._program.players > 1:
             columns["player"] = [str(record.player or "") for record in records]
@@ -163,17 +169,32 @@ class Commentary:
             "; ".join(filter(None, [record.refusal and f"Refused: {record.refusal}", record.events]))
             for record in records
         ]
-        columns = {name: cells for name, cells in columns.items() if any(cells)}
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for name in columns:
-            # Folding, where a narrow window calls for it, loses no digits.
-            table.add_column(
-                plain(name), justify="left" if name in ("action", "events") else "right", overflow="fold"
-            )
-        for row, record in enumerate(records):
-            if row and record.turn > records[row - 1].turn + 1:
-                table.add_row("...", style="dim")
-            table.add_row(
-                *(plain(cells[row]) for cells in columns.values()), style="red" if record.refusal else ""
-            )
-        return table
+        return {name: cells for name, cells in columns.items() if any(cells)}
+
+
+def _fitted(columns: Columns, room: int) -> Iterator[Columns]:
+    """The columns in as few tables as fit the window, each starting with the turn. Only events wrap."""
+    widths = {name: _GAP + max(map(cell_len, [name, *cells])) for name, cells in columns.items()}
+    widths["events"] = min(widths.get("events", 0), _EVENTS_WIDTH)
+    names = ["turn"]
+    for name in list(columns)[1:]:
+        if len(names) > 1 and sum(widths[each] for each in (*names, name)) > room + _GAP:
+            yield {each: columns[each] for each in names}
+            names = ["turn"]
+        names.append(name)
+    yield {each: columns[each] for each in names}
+
+
+def _table(records: list[TurnRecord], columns: Columns) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for name in columns:
+        justify: JustifyMethod = "left" if name in ("action", "events") else "right"
+        is_last = name == list(columns)[-1]
+        table.add_column(plain(name), justify=justify, overflow="fold", no_wrap=not is_last)
+    for row, record in enumerate(records):
+        if row and record.turn > records[row - 1].turn + 1:
+            table.add_row("...", style="dim")
+        table.add_row(
+            *(plain(cells[row]) for cells in columns.values()), style="red" if record.refusal else ""
+        )
+    return table

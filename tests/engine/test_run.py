@@ -90,3 +90,11 @@ def test_the_r_pentomino_settles_and_the_long_run_stays_short(tmp_path):
     lines = result.output.splitlines()
     assert ["1103", "wait", "1103", "116"] in [line.split() for line in lines]
     assert len(lines) < 210
+
+
+def test_a_table_too_wide_for_the_window_is_split_between_columns(monkeypatch):
+    monkeypatch.setattr("protoengine.cli.showing._WIDTH_IN_A_FILE", 60)
+    lines = run("dendrites", "--bot", "random", "--turns", 1).output.splitlines()
+    headings = [line.split() for line in lines if line.startswith("turn ")]
+    assert len(headings) > 1
+    assert {"action", "iq_rank", "chain_points", "team_score"} <= {name for row in headings for name in row}
