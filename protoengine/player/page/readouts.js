@@ -81,7 +81,7 @@ function sparkline(history) {
 
 // In "Fireball: deal 6 damage", the part before the colon is the item's name.
 function headed(item) {
-  const [, name, rest] = item.match(/^([^:]{1,40}:)( .+)$/) ?? [];
+  const [, name, rest] = item.match(/^([^:]{1,40}:)( .*\p{L}.*)$/u) ?? [];
   return name ? [el("b", {}, name), rest] : item;
 }
 
