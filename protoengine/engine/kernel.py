@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +17,9 @@ from protoengine.engine.source import kernel_calls
 from protoengine.engine.source.lines import Module, Notes
 from protoengine.errors import PlayError
 from protoengine.ir.program import Program
+
+#: Python 3.11's `ast.parse` can fail when two threads are in it.
+_PARSING = threading.Lock()
 
 
 class Kernel:
@@ -35,7 +39,8 @@ class Kernel:
         constants: Mapping[str, int] | None = None,
     ) -> None:
         self._layout = layout_of(program)
-        joined = _join(tuple(drivers))
+        with _PARSING:
+            joined = _join(tuple(drivers))
         module = Module(self._layout, Notes(counts=True), native=compiled)
         kernel_calls.write_calls(module, joined.calls)
         own = kernel_calls.constants(self._layout)
