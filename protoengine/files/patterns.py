@@ -19,7 +19,7 @@ Reader = Callable[[str, list[str]], Iterator[Run]]
 
 _RLE_HEADER = re.compile(r"(x|rule)\s*=", re.IGNORECASE)
 _POINT = re.compile(r"([+-]?[0-9]{1,18})[\s,]+([+-]?[0-9]{1,18})")
-_RULE = re.compile(r"#r\s+(?![-0-9\s]+$)(\S+)|(?:x\s*=[^r]*)?rule\s*=\s*(\S+)", re.IGNORECASE)
+_RULE = re.compile(r"#r\s++(?![-0-9\s]++$)(\S+)|(?:x\s*=[^r]*)?rule\s*=\s*(\S+)", re.IGNORECASE)
 _FORMATS = "a pattern is RLE, plaintext (.cells), Life 1.05 or Life 1.06"
 
 

@@ -13,8 +13,10 @@ from protoengine.files.grids import Grid, RawRow, SplitError, Uncalculated, grid
 from protoengine.ir.types import NUMBER
 
 UNPACKED_BYTES = 100_000_000
-#: The header has to be among this many rows, not counting empty ones.
-HEADER_SEARCH = 50
+#: The header has to be among this many rows, not counting empty ones, and this many with them.
+HEADER_SEARCH, HEADER_LINES = 50, 10_000
+#: Short rows are filled out with empty cells, which must not make a small file into a vast one.
+_MISSING_A_ROW, _MISSING_IN_ALL = 100, 5_000_000
 #: A file with semicolons comes from a country that writes 0,5. One with tabs may come from anywhere.
 DECIMAL_MARKS = {"": ".", ",": ".", ";": ","}
 
@@ -108,8 +110,8 @@ def _find_heading(name: str, grids: list[Grid], keys: set[str]) -> Heading:
         found.append((fit(cells), Heading(grid, line, names, positions, len(cells))))
     if not found:
         for grid in grids:
-            next((row for row in grid.rows() if "".join(row[1]).strip()), None)  # It may say why.
-        raise InputError(f"{name} is empty; it needs a row of column names")
+            next(_filled_rows(grid), None)  # It may say why.
+        raise InputError(f"{name} is empty; it needs a row of column names at the top")
     (matches, _), best = max(found, key=lambda pair: pair[0])
     rivals = [
         heading.grid.sheet for (count, width), heading in found if count == matches and (count or width > 1)
@@ -122,10 +124,14 @@ def _find_heading(name: str, grids: list[Grid], keys: set[str]) -> Heading:
     return best
 
 
+def _filled_rows(grid: Grid) -> Iterator[RawRow]:
+    return (row for row in islice(grid.rows(), HEADER_LINES) if "".join(row[1]).strip())
+
+
 def _top_rows(grid: Grid) -> list[RawRow]:
     top: list[RawRow] = []
     try:
-        top.extend(islice((row for row in grid.rows() if "".join(row[1]).strip()), HEADER_SEARCH))
+        top.extend(islice(_filled_rows(grid), HEADER_SEARCH))
     except SplitError:
         return top  # If this turns out to be the delimiter, reading the rows will say what is wrong.
     return top
@@ -134,6 +140,7 @@ def _top_rows(grid: Grid) -> list[RawRow]:
 def _rows(name: str, heading: Heading, used: list[int]) -> Iterator[Row]:
     delimiter, width = heading.grid.delimiter, heading.width
     decimal_mark = DECIMAL_MARKS.get(delimiter, "")
+    spare = _MISSING_IN_ALL
     for line, raw in heading.grid.rows():
         if line <= heading.line or not any(raw):
             continue
@@ -142,8 +149,12 @@ def _rows(name: str, heading: Heading, used: list[int]) -> Iterator[Row]:
                 f"{name}, line {line}: there are {len(raw)} cells under {width} column names; "
                 f"put quotation marks around a value that has '{delimiter}' in it"
             )
-        raw += [""] * (width - len(raw))
-        typed = [raw[position] for position in heading.positions]
+        spare += _MISSING_A_ROW - max(0, len(heading.names) - len(raw))
+        if spare < 0:
+            raise InputError(
+                f"{name}: its rows are far shorter than its header of {len(heading.names):,} names"
+            )
+        typed = [raw[position] if position < len(raw) else "" for position in heading.positions]
         for index in used:
             cell = typed[index]
             if cell and not cell.isalnum() and (fault := _fault(cell, decimal_mark)):

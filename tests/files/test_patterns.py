@@ -35,6 +35,7 @@ GLIDERS = {
     "dots and A": "x = 3, y = 3\n.A$2.A$3A!",
     "text after !": "bo$2bo$3o! found in 1969\n5o$ and more",
     "! in a comment": "#C Look!\n#P 5 5\nbo$2bo$3o!",
+    "a place, far along its line": "#R" + " " * 500_000 + "1 1\nbo$2bo$3o!",
     "no !": "bo$2bo$3o",
     "a comment in Latin-1": "#O Ren\xe9\nbo$2bo$3o!".encode("latin-1"),
     "cells, ragged": "!Name: Glider\n!\n.O\n..O\nOOO",

@@ -75,6 +75,7 @@ REFUSED = {
         A=[KNOWN, ["imp", 1, "=1/2"]]
     ),
     "on more than one sheet (Old, New)": workbook_bytes(Old=CELLS, New=CELLS),
+    "far shorter than its header": "name," + ",".join(map(str, range(5_000))) + "\nimp" * 2_000,
     "more than 10,000 rows": "name\n" + "imp\n" * (limits.TABLE_ROWS + 1),
 }
 
