@@ -12,7 +12,7 @@ from protoengine.simulation.drivers import choosing
 from protoengine.simulation.drivers.preferring import BY_SCORE
 from protoengine.simulation.python_bots import BotFile, BotFunction, read_bot_file
 
-PLAYOUTS = 1_000
+PLAYOUTS = 2_000
 MOST_PLAYOUTS = 1_000_000
 
 

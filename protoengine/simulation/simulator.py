@@ -13,7 +13,7 @@ from protoengine.errors import InputError
 from protoengine.ir.program import Program
 from protoengine.simulation import traits
 from protoengine.simulation.batches import Batch, Job, Runner
-from protoengine.simulation.drivers.matches import CAPPED, ROW_WATCHED
+from protoengine.simulation.drivers.matches import CAPPED, ROW_WATCHED, TRACE_TURNS
 from protoengine.simulation.lineup import RANDOM, Lineup, read_lineup
 from protoengine.simulation.pace import is_worth_compiling
 from protoengine.simulation.tally import Tally
@@ -24,6 +24,7 @@ TURN_CAP = 10_000
 TRACED_MATCHES = 500
 
 _BATCH_SECONDS = 0.2
+_TRACED_CODES = 20_000_000
 _BATCH_CODES = 1_000_000
 #: Other processes are worth starting for a job that would take longer than this alone.
 _SHARED_SECONDS = 3.0
@@ -98,7 +99,8 @@ class Simulator:
                 f"each match takes the next seed, and seeds end at {limits.SEED:,}: lower --seed"
             )
         self.plan(matches)
-        job = self._job(program, first_seed + TRACED_MATCHES * traced)
+        room = _TRACED_CODES // (TRACE_TURNS * max(1, len(program.watches)))
+        job = self._job(program, first_seed + min(TRACED_MATCHES, room) * traced)
         runner = Runner(job, program)
         error = runner.seating.kernel.error
         simulation = Simulation(program, job, first_seed, Tally(), lambda *at: error(*at).problems[0].message)

@@ -17,15 +17,12 @@ from protoengine.simulation.spread import Codes
 MOST_MOVES_PLAYED = 10_000_000
 MOST_BYTES = 400_000_000
 MOST_TURNS = 2_000
+MOST_SECONDS = 180
 
 _PLAIN_SECONDS = 2.0
 _SLICE_SECONDS = 0.05
 _MOST_SLICE_BYTES = 20_000_000
 _WIDEST = 100_000
-
-
-class TooLarge(InputError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -71,6 +68,7 @@ class _Walk:
         self._frames = kernel.ints((deepest + 1) * walking.FRAME_WORDS)
         self._moves = kernel.ints(self._room * kernel.move_width)
         self._steps = 1
+        self._deadline = time.process_time() + MOST_SECONDS
 
     @property
     def positions(self) -> int:
@@ -96,8 +94,9 @@ class _Walk:
             raise self._too_large(f"a match can last more than {walk[walking.DEEPEST]:,} turns")
         if stop == walking.TOO_WIDE:
             raise self._too_large(f"one turn has more than {_WIDEST:,} legal moves")
-        if walk[walking.LINKS] > MOST_MOVES_PLAYED or 8 * sum(map(len, memory)) > MOST_BYTES:
-            raise self._too_large(f"it has more than {int(float(f'{self.positions:.2g}') * 0.9):,} positions")
+        is_full = walk[walking.LINKS] > MOST_MOVES_PLAYED or 8 * sum(map(len, memory)) > MOST_BYTES
+        if is_full or time.process_time() > self._deadline:
+            raise self._too_large(f"there was more to come after {self.positions:,} positions")
         return False
 
     def tree(self) -> Tree:
@@ -105,12 +104,12 @@ class _Walk:
         links = np.frombuffer(self._links, np.int64, 2 * self._walk[walking.LINKS])
         return Tree(positions.reshape(-1, self._width)[:, : walking.FACTS].copy(), links.reshape(-1, 2))
 
-    def _too_large(self, reason: str) -> TooLarge:
+    def _too_large(self, reason: str) -> InputError:
         if self._depth:
-            return TooLarge(
+            return InputError(
                 f"This game is too large to explore to depth {self._depth}: {reason}. Try a smaller --depth."
             )
-        return TooLarge(
+        return InputError(
             f"This game is too large to explore to the end: {reason}. "
             "Count its openings with --depth 4, or sample whole matches with `simulate`."
         )

@@ -117,23 +117,31 @@ class Cluster:
             raise InputError(
                 '--cluster needs Dask. In protoengine\'s folder, run: pip install ".[cluster]"'
             ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._address = address
         self._losses = (distributed.KilledWorker, distributed.CancelledError, OSError, ImportError)
         try:
+            distributed.comm.get_address_host_port(address)
+        except (ValueError, NotImplementedError):
+            raise InputError(f"--cluster {address}: a scheduler's address is like tcp://HOST:8786") from None
+        try:
             self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, TypeError) as error:
+        except (OSError, ValueError, TypeError, OverflowError) as error:
             raise InputError(f"--cluster {address}: no Dask scheduler answers there ({error})") from None
         self.width = max(1, self._threads())
 
     def start(self, job: Job, first_seed: int, count: int) -> Callable[[], Batch]:
-        if self._client.status != "running":
-            raise WorkersLost(f"The scheduler at {self._address} stopped answering.")
+        self._check_connected()
         future = self._client.submit(play_batch, job, first_seed, count, pure=False)
         return lambda: self._wait(future)
 
     def close(self) -> None:
         self._client.close()
+
+    def _check_connected(self) -> None:
+        if self._client.status != "running":
+            raise WorkersLost(f"The scheduler at {self._address} stopped answering.") from None
 
     def _threads(self) -> int:
         return int(sum(self._client.nthreads().values()))
@@ -149,6 +157,7 @@ class Cluster:
                     if threads := self._threads():
                         self.width, staffed = threads, time.monotonic()
         except self._losses as error:
+            self._check_connected()
             raise WorkersLost(
                 f"The cluster at {self._address} could not play a batch ({type(error).__name__}: {error}). "
                 "Each of its workers needs this version of protoengine."

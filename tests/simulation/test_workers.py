@@ -64,6 +64,13 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_results(cluster, monkeypat
         assert "no workers" in str(simulator.halt)
 
 
+@pytest.mark.parametrize("address", ["", "bogus://127.0.0.1:1", "127.0.0.1:port"])
+def test_a_malformed_address_is_refused(address):
+    pytest.importorskip("distributed")
+    with pytest.raises(InputError, match="address is like"):
+        Simulator(cluster=address)
+
+
 def test_a_scheduler_that_does_not_answer_gets_a_message(monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
