@@ -9,7 +9,7 @@ from protoengine.engine.script import play_script
 from protoengine.errors import PlayError
 from protoengine.ir.walk import walk
 from protoengine.workbook.verification import verify_workbook
-from protoengine.workbook.writer import workbook_bytes
+from protoengine.workbook.writer import workbook_bytes, write_workbook
 from tests.programs.generator import rules_for
 from tests.programs.reference import AtOnce, Faulted, Reference, literal_program
 from tests.support import program_of
@@ -123,7 +123,13 @@ def check_compiled(trial):
 
 
 def workbook_of(trial, folder):
-    """Built with other settings, another seed and no moves; the trial's own are then typed in."""
+    """A full game is built with other settings, another seed and no moves; its own are then typed in."""
+    path = folder / f"{trial.seed}.xlsx"
+    if len(trial.program.actions) == 1:
+        write_workbook(
+            trial.program, path, seed=trial.seed, turns=TURNS, entries=trial.entries, store_values=False
+        )
+        return path
     others = {"knob": 4, "huge": 1, "dial": 0.25, "switch": trial.seed % 2, "taste": "red"}
     built = workbook_bytes(
         program_of(trial.text, **others), seed=trial.seed + 1, turns=TURNS, store_values=False
@@ -133,7 +139,7 @@ def workbook_of(trial, folder):
         editor.set(setting.name, setting.array.type.to_python(setting.array.values[0]))
     for turn, entry in trial.entries.items():
         editor.move(turn, entry.action, **entry.args, **entry.draws)
-    return editor.save(folder / f"{trial.seed}.xlsx")
+    return editor.save(path)
 
 
 def check_sheet(trial, folder):

@@ -99,7 +99,14 @@ class Generator(Formulas):
         return rules
 
     def one_rule(self):
-        return self.world() | {"turn": [self.rule(Where(), 0)], "watch": ["count_a", "level"]}
+        rules, rule = self.world(), self.rule(Where(), 0)
+        text = str(rule)
+        used = {name: start for name, start in rules["state"].items() if name in text}
+        rules["state"] = {"flag": rules["state"]["flag"], **used}
+        rules["setup"] = [
+            step for step in rules["setup"] if ("cards" if "cards" in str(step) else "pieces") in text
+        ]
+        return rules | {"turn": [rule]}
 
     def world(self):
         number, flag = self.random.randint, lambda: self.one_of("yes", "no")

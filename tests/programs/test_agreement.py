@@ -12,7 +12,7 @@ from protoengine.workbook.verification import verify_workbooks
 from tests.programs import agreement
 from tests.programs.generator import draft_for
 
-TRIALS = st.integers(0, 10**9).map(agreement.trial_for)
+TRIALS = st.integers(0, 10**9).map(lambda half: agreement.trial_for(2 * half))
 
 
 @settings(max_examples=50)
