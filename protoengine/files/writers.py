@@ -20,7 +20,7 @@ PARQUET_COLUMNS = 100_000
 _BLOCK_BYTES = 65_536
 #: Rows are packed often, to be small, and written seldom, since each group adds to the file's index.
 _PARQUET_BATCH_CELLS = 10_000
-_PARQUET_GROUP_BATCHES = 30
+_PARQUET_GROUP_BATCHES = 10
 
 Kind = Literal["whole", "decimal", "truth", "text"]
 Write = Callable[[Sequence[Value]], None]

@@ -224,7 +224,7 @@ def test_a_csv_file_is_marked_as_utf8_only_if_it_has_to_be(tmp_path):
 
 def test_parquet_keeps_every_row_across_its_groups(tmp_path, monkeypatch):
     monkeypatch.setattr(writers, "_PARQUET_BATCH_CELLS", 2)
-    for count in (0, 60, 61, 125):
+    for count in (0, 20, 21, 45):
         with writers.written_rows(tmp_path / "t.parquet", {"n": "whole"}, title="T") as write:
             for number in range(count):
                 write([number])
