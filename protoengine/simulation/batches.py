@@ -115,14 +115,11 @@ class Runner:
 
 
 _worker = threading.local()
-#: A cluster's worker has several threads, and Python 3.11's `ast.parse` fails in two at once.
-_preparing = threading.Lock()
 
 
 def play_batch(job: Job, first_seed: int, count: int) -> Batch:
     """What a worker is asked to do. It keeps the last job's kernel."""
     runner: Runner | None = getattr(_worker, "runner", None)
     if runner is None or runner.job != job:
-        with _preparing:
-            runner = _worker.runner = Runner(job, compile_rules(job.source, job.tuning))
+        runner = _worker.runner = Runner(job, compile_rules(job.source, job.tuning))
     return runner.play(first_seed, count)

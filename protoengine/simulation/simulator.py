@@ -101,11 +101,14 @@ class Simulator:
         self.plan(matches)
         room = _TRACED_CODES // (TRACE_TURNS * max(1, len(program.watches)))
         job = self._job(program, first_seed + min(TRACED_MATCHES, room) * traced)
+        if self._always_shares and not self._workers:
+            self._workers = Processes(self._cores)
         runner = Runner(job, program)
         error = runner.seating.kernel.error
         simulation = Simulation(program, job, first_seed, Tally(), lambda *at: error(*at).problems[0].message)
         try:
-            if job.compiled and not isinstance(self._workers, Cluster):
+            is_local = not isinstance(self._workers, Cluster)
+            if job.compiled and is_local and not runner.seating.kernel.is_cached("play_matches"):
                 self.listener.compiling()
                 runner.warm_up()
             for batch in self._batches(runner, first_seed, matches):
@@ -132,8 +135,6 @@ class Simulator:
     def _batches(self, runner: Runner, seed: int, matches: int) -> Iterator[Batch]:
         largest = max(1, _BATCH_CODES // (ROW_WATCHED + len(runner.seating.program.watches)))
         end, size, began = seed + matches, 1, time.perf_counter()
-        if self._always_shares and not self._workers:
-            self._workers = Processes(self._cores)
         pending: deque[Callable[[], Batch]] = deque()
         while pending or seed < end:
             workers = self._workers
