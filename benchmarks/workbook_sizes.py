@@ -1,12 +1,13 @@
 """Each bundled game's default workbook: its formulas, its size, and its times to build and recalculate.
 
-Recalculating includes loading the file, and for LibreOffice starting it and saving the result too.
+Times are processor seconds. Recalculating includes loading the file, and for LibreOffice
+starting it and saving the result too.
 """
 
+import os
 import shutil
 import sys
 import tempfile
-import time
 from itertools import pairwise
 from pathlib import Path
 
@@ -21,21 +22,26 @@ from protoengine.workbook.writer import write_workbook
 MOST_FORMULAS = 330_000
 
 
+def processor_seconds() -> float:
+    times = os.times()
+    return times.user + times.system + times.children_user + times.children_system
+
+
 def main() -> int:
     print("| Game | Turns | Columns | Formulas | Size | Build | formualizer | LibreOffice |")
     print("| --- | --: | --: | --: | --: | --: | --: | --: |")
     too_large = []
     with tempfile.TemporaryDirectory() as scratch:
         for name in bundled_games():
-            book, program, clock = Path(scratch) / f"{name}.xlsx", load_program(name), [time.perf_counter()]
+            book, program, clock = Path(scratch) / f"{name}.xlsx", load_program(name), [processor_seconds()]
             write_workbook(program, book)
-            clock.append(time.perf_counter())
+            clock.append(processor_seconds())
             cells = SavedCells(book)
             next(by_formualizer([cells]))
-            clock.append(time.perf_counter())
+            clock.append(processor_seconds())
             if shutil.which("soffice"):
                 resaved_by_libreoffice([cells.data])
-                clock.append(time.perf_counter())
+                clock.append(processor_seconds())
             seconds = " | ".join(f"{end - start:.1f} s" for start, end in pairwise(clock))
             formulas, columns = count_formulas(cells.data), cells.required_area(layout.TURN_TABLE).width
             size = f"{len(cells.data) / 1e6:.2f} MB"

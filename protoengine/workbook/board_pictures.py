@@ -15,7 +15,7 @@ from protoengine.workbook.squares import SquareLayout
 #: The squares of a small board take several cells each, up to these.
 _GROWN_ROWS, _GROWN_COLUMNS, _LARGEST_SCALE = 16, 24, 3
 #: The live cells and the panels of a game with no board need this much.
-_LEAST_PIXELS = 560
+_LEAST_PIXELS = 620
 _KEY_LABEL = Look("key label", 9, color=looks.GRAY, align="left")
 
 
@@ -105,7 +105,7 @@ def _square_look(squares: SquareLayout, pixels: int) -> Look:
 def _write_key_line(sheet: Sheet, row: int, column: int, mark: Mark) -> None:
     fill = (mark.color or "").lstrip("#").upper()
     parts = mark.glyph.parts if mark.glyph else ()
-    glyph = "".join(part if isinstance(part, str) else "#" for part in parts)
+    glyph = "".join(part if isinstance(part, str) else "#" * part.type.is_number for part in parts)
     ink = looks.ink_on(fill or looks.WHITE)
     sheet.put(
         row,

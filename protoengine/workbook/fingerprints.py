@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable
 
-_REFERENCE = re.compile(r"'[^'\n\"]*'!|(?<![\w.])(?:\w+!|\$?[A-Z]{1,3}\$?[0-9]+)")
+_REFERENCE = re.compile(r"'(?:[^'\n\"]|'')*'!|(?<![\w.])(?:\w+!|\$?[A-Z]{1,3}\$?[0-9]+)")
 _NUMBER = re.compile(r"(?<![\w.])[0-9]*\.?[0-9]+(?:E[+-]?[0-9]+)?")
 _SPELLING = re.compile(r"\s|\(|\)")
 

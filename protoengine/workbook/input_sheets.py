@@ -23,6 +23,7 @@ _SQUARE_PIXELS = 26
 _PAINT = Look("paint", fill=looks.YELLOW, border=looks.FAINT, align="center", number_format="@")
 _SETTING_NAME = Look("setting name", bold=True, align="left", indent=1)
 _NOT_IN_NAMES = '*?~"{}'
+_NO_GAPS = "rows go one under another, with new ones at the end"
 _BLANK_GLYPHS = ". "
 
 
@@ -162,7 +163,7 @@ class InputSheets:
         count = self.names[table.length] = self._draft.define_near(f"{table.name}_count", place)
         check = body.right + 1
         for row in range(body.top, body.bottom + 1):
-            gap = f'IF(ROW()-ROW($A${_HEADER_ROW})>{count},"leave no empty row above this one","")'
+            gap = f'IF(ROW()-ROW($A${_HEADER_ROW})>{count},"{_NO_GAPS}","")'
             complaints = [
                 self.choices.complaint(address(row, column), array.type, array.span, array.name)
                 for column, array in enumerate(table.columns, 1 + table.has_names)
@@ -179,7 +180,8 @@ class InputSheets:
         checks = self._draft.define_near(
             f"{table.name}_checks", sheet.area(body.top - 1, check, body.bottom + 1, check)
         )
-        self._note_problems(_first_like(checks, "?*"), sheet)
+        too_many = f'"there is room for {body.height} rows; raise spare in the rules and rebuild"'
+        self._note_problems(f"IF({count}>{body.height},{too_many},{_first_like(checks, '?*')})", sheet)
 
     def _write_board(self, board: Board, start: Array, scene: BoardScene | None) -> None:
         glyphs = start.type.words

@@ -62,11 +62,8 @@ ACTION_HEADER = "action"
 NAME_HEADER = "name"
 
 _SHEET_NAME_LENGTH = 31
-_LOOKS_LIKE_A_CELL = re.compile(r"[a-z]{1,3}[0-9]+|(r[0-9]*)?(c[0-9]*)?|true|false", re.IGNORECASE)
-
-
-def is_valid_name(name: str) -> bool:
-    return bool(re.fullmatch(r"[^\W\d]\w{0,254}", name)) and not _LOOKS_LIKE_A_CELL.fullmatch(name)
+#: Excel takes these for something else: `hp1`, `r`, `R1C1`, `r2d2`, `true`.
+_NOT_A_NAME = re.compile(r"[a-z]{1,3}[0-9]+|(r|c|rc)([0-9].*)?|[0-9].*|true|false", re.IGNORECASE)
 
 
 class Namer:
@@ -77,8 +74,10 @@ class Namer:
         self._sheets = {sheet.casefold() for sheet in (PLAY, TURNS, SETTINGS, RULES, "History", *sheets)}
 
     def name(self, wanted: str) -> str:
-        name = re.sub(r"\W|^(?=\d)", "_", wanted, flags=re.ASCII)
-        while not is_valid_name(name) or name.casefold() in self._names:
+        name = re.sub(r"\W", "_", wanted, flags=re.ASCII)
+        if _NOT_A_NAME.fullmatch(name):
+            name = f"_{name}"
+        while name.casefold() in self._names:
             name += "_"
         self._names.add(name.casefold())
         return name

@@ -8,7 +8,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.views import Pane, Selection
 
 from protoengine.engine.records import Entry
-from protoengine.formulas.plan import PanelText, Plan
+from protoengine.formulas.plan import Plan
 from protoengine.ir.program import Program
 from protoengine.workbook import layout, looks
 from protoengine.workbook.areas import Area, address
@@ -18,6 +18,7 @@ from protoengine.workbook.draft import Sheet, text_width
 from protoengine.workbook.looks import Look
 from protoengine.workbook.manifest import SceneCells
 from protoengine.workbook.move_list import MoveList
+from protoengine.workbook.panels import panel_heights, write_panels
 from protoengine.workbook.turn_sheets import TurnNames
 
 _TITLE_PIXELS = 30
@@ -28,7 +29,8 @@ _CHART_ROWS = 7
 _FIGURE_COLUMN = 3
 _FIGURE_PIXELS = 100
 _MOVES_IN_SIGHT = 5
-_PANEL_PIXELS = 420
+_PANEL_PIXELS = 460
+_PANEL_ROWS_BELOW, _PANEL_ROWS_BESIDE = 6, 17
 _DEFAULT_SPEED = 4
 _ABOUT = Look("about", color=looks.GRAY, wrap=True)
 _STEP = Look("step", shrink=True)
@@ -36,8 +38,6 @@ _STATUS = Look("status", 11, bold=True, color=looks.NAVY, align="left")
 _SHOW_TURN = Look(
     "show turn", 12, bold=True, color=looks.BLUE, fill=looks.YELLOW, border=looks.GRAY, align="center"
 )
-_PANEL_TITLE = Look("panel title", bold=True, shrink=True)
-_PANEL = Look("panel", 10, color=looks.NAVY, wrap=True, align="left")
 _LIVE_LABEL = Look("live label", 9, color=looks.GRAY, align="right")
 _LIVE_INPUT = Look("live input", color=looks.BLUE, fill=looks.PAPER, border=looks.LINE, align="center")
 _LIVE_MESSAGE = Look("live message", 9, color=looks.GRAY, align="left")
@@ -61,12 +61,11 @@ class PlaySheet:
         watches = self._write_watches(top + 1)
         series, pictures = charted(self._program), BoardPictures(self._program, plan)
         # Panels go under the figures, or where the boards would be if there are none.
-        heights = [
-            _panel_rows(panel, sum(widths[2:]) if plan.pictures else _PANEL_PIXELS) for panel in plan.panels
-        ]
+        room = (sum(widths[2:]), _PANEL_ROWS_BELOW) if plan.pictures else (_PANEL_PIXELS, _PANEL_ROWS_BESIDE)
+        heights = panel_heights(self._program.view.panels, *room)
         below = sum(heights) if plan.pictures else 0
         left_end = top + max(len(watches), _CHART_ROWS if series else 1) + below
-        right_end = 1 + pictures.height if plan.pictures else top + sum(heights)
+        right_end = 1 + (pictures.height if plan.pictures else sum(heights))
         rows = max(left_end, right_end) - 1
         is_frozen = rows * _ROW_PIXELS[0] <= _FROZEN_PIXELS
         pixels = max(_ROW_PIXELS[0], min(_FROZEN_PIXELS // rows, _ROW_PIXELS[1] if plan.pictures else 22))
@@ -79,10 +78,11 @@ class PlaySheet:
         left = self._right + 2
         drawn = pictures.draw(sheet, 2, left, pixels)
         if plan.pictures:
-            panels = self._write_panels(sheet.area(end - below + 1, 1, end, self._right), 2, heights, turns)
+            frame, title_columns = sheet.area(end - below + 1, 1, end, self._right), _FIGURE_COLUMN - 1
         else:
-            frame = sheet.area(top, left, right_end, left + len(drawn.widths) - 1)
-            panels = self._write_panels(frame, ceil(140 / pixels), heights, turns)
+            frame = sheet.area(2, left, right_end, left + len(drawn.widths) - 1)
+            title_columns = ceil((sum(drawn.widths) - _PANEL_PIXELS) / pixels)
+        panels = write_panels(sheet, frame, title_columns, plan.panels, heights)
         self._write_live_cells(left, drawn.widths)
         header = end + 2
         self._moves.write(header, self._names, entries)
@@ -164,33 +164,6 @@ class PlaySheet:
             names[name] = sheet.draft.define_near(f"shown_{name}", figure)
         return names
 
-    def _write_panels(
-        self, frame: Area, title_columns: int, heights: Sequence[int], turns: int
-    ) -> list[tuple[str, str]]:
-        """Writes them downward from the frame's row, and returns their names."""
-        sheet, display, row, names = self._sheet, self._display, frame.top, []
-        # Their text is joined a member at a time, under the rows that `Display` has for the turns.
-        for number, (panel, height) in enumerate(zip(self._plan.panels, heights, strict=True), 1):
-            line, joined = turns + 2 + 2 * number, '""'
-            for column, member in enumerate(panel.members, 1):
-                display.calculate(line, column, member)
-                cell = address(line, column)
-                display.calculate(
-                    line + 1, column, f'{joined}&IF({cell}&""="","","{layout.PANEL_SEPARATOR}"&{cell})'
-                )
-                joined = address(line + 1, column)
-            joined = f"{layout.DISPLAY}!{joined}" if panel.members else joined
-            title = sheet.area(row, frame.left, row + height - 1, frame.left + title_columns - 1)
-            text = sheet.area(row, title.right + 1, title.bottom, frame.right)
-            sheet.calculate(row, title.left, panel.title, _PANEL_TITLE)
-            sheet.calculate(row, text.left, f"MID({joined},{len(layout.PANEL_SEPARATOR) + 1},32000)", _PANEL)
-            sheet.merge(title)
-            sheet.merge(text)
-            title_name = sheet.draft.define_near(f"panel_{number}_title", sheet.area(row, title.left))
-            names.append((title_name, sheet.draft.define_near(f"panel_{number}", sheet.area(row, text.left))))
-            row += height
-        return names
-
     def _write_live_cells(self, left: int, widths: Sequence[float]) -> None:
         sheet, draft, columns = self._sheet, self._sheet.draft, iter(enumerate(widths, left))
 
@@ -226,8 +199,3 @@ def _how_to_move(program: Program) -> str:
         return f"The game plays itself.{typed}"
     listed = f": {', '.join(forms)}" if len(", ".join(forms)) <= 60 else ""
     return f"Type a move in the next yellow row{listed}.{' An empty row waits.' * bool(program.wait)}"
-
-
-def _panel_rows(panel: PanelText, pixels: float) -> int:
-    """A guess, since a member's text is known only when it is shown."""
-    return 1 if len(panel.members) * 60 <= pixels else 2 if len(panel.members) <= 40 else 3

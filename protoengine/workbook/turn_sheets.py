@@ -1,13 +1,25 @@
 """The sheets that the formula compiler fills: `Turns`, `Setup` and `View`."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
-from protoengine.formulas.plan import FIRST_ROW, SETUP_SHEET, VIEW_SHEET, Fixed, Line, Plan, column_letters
+from openpyxl.utils.cell import coordinate_to_tuple
+
+from protoengine.formulas.plan import (
+    FIRST_ROW,
+    SETUP_SHEET,
+    VIEW_SHEET,
+    Column,
+    Fixed,
+    Line,
+    Plan,
+    column_letters,
+)
 from protoengine.ir.program import Program
 from protoengine.workbook import excel_limits, layout, looks
-from protoengine.workbook.areas import address
+from protoengine.workbook.areas import Area, address
 from protoengine.workbook.draft import Draft, Sheet, text_width
 from protoengine.workbook.looks import Look
 from protoengine.workbook.manifest import StateCells, TurnColumns
@@ -16,6 +28,7 @@ from protoengine.workbook.turn_rows import first_formula
 HEADER_ROW = FIRST_ROW - 1
 _BAND_FILLS = ((looks.NAVY, "DCE4EF"), ("2C7A7B", "D9EEEE"))
 _CENTERED = Look("turn value", 11, align="center")
+_TEXT_OR_SETUP_CELLS = re.compile(rf'"[^"]*"|{SETUP_SHEET}!(\$[A-Z]+\$[0-9]+(?::\$[A-Z]+\$[0-9]+)?)')
 _HELPER_TAB = "9CA3AF"
 
 
@@ -41,6 +54,31 @@ class TurnNames:
     def outcome(self, turn: str) -> str:
         winner = f"INDEX({self.winner},{turn}+1)"
         return f'INDEX({self.result},{turn}+1)&IF({winner}&""="",""," (winner: player "&{winner}&")")'
+
+
+def with_setup_named(draft: Draft, plan: Plan) -> Plan:
+    """The plan, with names for the cells of `Setup` that the rows read.
+
+    Excel never shares a formula that refers to another sheet, and is reported to damage some that do.
+    No name is longer than the reference that it replaces.
+    """
+    names: dict[str, str] = {}
+
+    def name(found: re.Match[str]) -> str:
+        if not found[1]:
+            return found[0]
+        if found[1] not in names:
+            first, _, last = found[1].replace("$", "").partition(":")
+            area = Area(SETUP_SHEET, *coordinate_to_tuple(first), *coordinate_to_tuple(last or first))
+            names[found[1]] = draft.define_near(f"setup_{first}{last and '_'}{last}", area)
+        return names[found[1]]
+
+    def renamed(column: Column) -> Column:
+        return replace(column, template=_TEXT_OR_SETUP_CELLS.sub(name, column.template))
+
+    return replace(
+        plan, bands=[replace(band, columns=list(map(renamed, band.columns))) for band in plan.bands]
+    )
 
 
 def write_turn_sheets(draft: Draft, program: Program, plan: Plan, turns: int) -> TurnNames:

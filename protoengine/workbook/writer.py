@@ -26,7 +26,7 @@ from protoengine.workbook.move_list import MoveList
 from protoengine.workbook.play_sheet import PlaySheet
 from protoengine.workbook.rules_sheet import write_manifest, write_rules
 from protoengine.workbook.stored_values import turn_values, with_stored_values
-from protoengine.workbook.turn_sheets import body_styles, turn_columns, write_turn_sheets
+from protoengine.workbook.turn_sheets import body_styles, turn_columns, with_setup_named, write_turn_sheets
 
 #: Past these a spreadsheet program takes minutes to open a workbook, and gigabytes.
 MOST_FORMULAS = 2_000_000
@@ -110,7 +110,7 @@ def _lay_out(program: Program, seed: int, turns: int, entries: Mapping[int, Entr
         draws=moves.draws,
         shown_turn=layout.SHOWN_TURN,
     )
-    plan = compile_plan(program, names, turns)
+    plan = with_setup_named(draft, compile_plan(program, names, turns))
     width = len(plan.columns)
     if width * turns > MOST_FORMULAS:
         raise InputError(

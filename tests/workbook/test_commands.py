@@ -81,7 +81,7 @@ def test_a_rebuild_keeps_moves_and_tuned_values_and_takes_the_new_rules():
     RULES.write_text(MINE.replace("hp1: 3", "hp1: 8"), encoding="utf-8")
     assert "Kept from the old workbook: luck = 1.0, pack_size = 6, its moves" in run("build mine.yaml")
     editor = Editor(BOOK.read_bytes())
-    assert [editor.named(name).value for name in ("luck", "seed", "pack_size", "hp1_")] == [1, 5, 6, 8]
+    assert [editor.named(name).value for name in ("luck", "seed", "pack_size", "_hp1")] == [1, 5, 6, 8]
     assert (list(read_workbook(BOOK).entries), backups()) == ([1], [])
 
 
@@ -100,7 +100,7 @@ def test_a_value_changed_on_both_sides_stops_the_build():
         run("build mine.yaml")
     assert BOOK.read_bytes() == before
     run("build mine.yaml --prefer workbook")
-    assert Editor(BOOK.read_bytes()).named("hp1_").value == 5
+    assert Editor(BOOK.read_bytes()).named("_hp1").value == 5
 
 
 @pytest.mark.parametrize(("options", "lost"), [("", "the sheet 'Notes'"), ("--bot random", "its moves")])
@@ -145,7 +145,7 @@ def test_the_wrong_kind_of_file_is_refused(command, message):
 def test_watch_outlives_a_broken_save(monkeypatch):
     def saves(*_, **__):
         for tick, value in enumerate(["[", "8"], 1):
-            assert Editor(BOOK.read_bytes()).named("hp1_").value == 3
+            assert Editor(BOOK.read_bytes()).named("_hp1").value == 3
             RULES.write_text(MINE.replace("hp1: 3", f"hp1: {value}"), encoding="utf-8")
             os.utime(RULES, (tick, tick))
             yield set()
@@ -155,7 +155,7 @@ def test_watch_outlives_a_broken_save(monkeypatch):
     monkeypatch.setattr("watchfiles.watch", saves)
     output = run("build mine.yaml --watch")
     assert (output.count("Built mine.xlsx"), output.count("Save again to retry")) == (2, 1)
-    assert Editor(BOOK.read_bytes()).named("hp1_").value == 8
+    assert Editor(BOOK.read_bytes()).named("_hp1").value == 8
 
 
 @pytest.mark.parametrize("game", GAMES)

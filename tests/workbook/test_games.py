@@ -1,6 +1,7 @@
 """Every bundled game's workbook agrees with the engine under moves and inputs that it was not built with."""
 
 import random
+import re
 from functools import cache
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import Entry
 from protoengine.loading import load_program
-from protoengine.workbook import layout
+from protoengine.workbook import layout, sheet_xml
 from protoengine.workbook.verification import verify_workbook
 from protoengine.workbook.writer import workbook_bytes
 from tests.support import GAMES
@@ -51,6 +52,14 @@ def test_each_game_agrees_under_moves_and_a_seed_that_it_was_not_built_with(engi
         assert (game, verdict.difference) == (game, "")
         assert verdict.turns >= length > 0
         assert book.stories[length + 1].startswith(("✗", "The match is over"))
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_no_shared_formula_is_of_a_kind_that_excel_would_not_share(game):
+    turns = sheet_xml.unpack(built(game)[1])["xl/worksheets/sheet2.xml"].decode()
+    shared = [re.sub('"[^"]*"', "", text) for text in re.findall(r'<f t="shared" ref=[^>]*>([^<]*)', turns)]
+    assert shared
+    assert not [text for text in shared if re.search(r"[!{]|\):|:[A-Z]+\(", text)]
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -111,9 +111,9 @@ def test_libreoffice_that_is_missing_gets_a_plain_message(path, monkeypatch):
 
 
 def test_shared_formulas_are_spelled_out_as_fill_down_would():
-    formula = "IF(A4=\"B4 {x}\",$C4+D$4+LOG10(E3),'F4 G4'!H4&amp;hp1_)"
+    formula = "IF(A4=\"B4 {x}\",$C4+D$4+LOG10(E3),'F4 G4'!H4&amp;_hp1)"
     xml = f'<c r="Z4"><f t="shared" ref="Z4:Z6" si="0">{formula}</f></c><c r="Z6"><f t="shared" si="0"/></c>'
-    moved = "IF(A6=\"B4 {x}\",$C6+D$4+LOG10(E5),'F4 G4'!H6&amp;hp1_)"
+    moved = "IF(A6=\"B4 {x}\",$C6+D$4+LOG10(E5),'F4 G4'!H6&amp;_hp1)"
     assert (
         sheet_xml.unshared(xml.encode()).decode()
         == f'<c r="Z4"><f>{formula}</f></c><c r="Z6"><f>{moved}</f></c>'

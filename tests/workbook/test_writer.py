@@ -117,7 +117,7 @@ def test_a_private_choice_is_kept_from_the_other_seat(path):
         (lambda e: e.fill("tools", 3, "PICK", 1, 1), "tools, two rows have the name pick"),
         (lambda e: e.fill("tools", 3, "p*", 1, 1), "tools, a row's name must be a word"),
         (lambda e: e.fill("quakes", 3, 4), "quakes, damage must be a whole number"),
-        (lambda e: e.fill("quakes", 4, 4, 1), "quakes, leave no empty row above this one"),
+        (lambda e: e.fill("quakes", 4, 4, 1), "quakes, rows go one under another"),
         (
             lambda e: setattr(e.named("map_start")[0][1], "value", "?"),
             "map, each square must be empty or one of",
@@ -143,7 +143,7 @@ def test_names_that_excel_rejects_are_mapped():
     namer = layout.Namer()
     wanted = ["hp1", "r", "C", "R1C1", "rc", "gold", "GOLD", "show_turn", "true", "2nd", "größe"]
     assert [namer.name(name) for name in wanted] == [
-        *("hp1_", "r_", "C_", "R1C1_", "rc_", "gold", "GOLD_", "show_turn_", "true_", "_2nd", "gr__e"),
+        *("_hp1", "_r", "_C", "_R1C1", "_rc", "gold", "GOLD_", "show_turn_", "_true", "_2nd", "gr__e"),
     ]
     assert [namer.sheet(name) for name in ("history", "play", "x" * 40, "x" * 41)] == [
         *("history_2", "play_2", "x" * 31, "x" * 29 + "_2"),
