@@ -15,7 +15,6 @@ from protoengine.ir.walk import children
 from protoengine.language import actions, boards, columns, definitions, outcomes, settings, tables
 from protoengine.language import build as b
 from protoengine.language import collection as c
-from protoengine.language import functions as _registered  # noqa: F401
 from protoengine.language.document import Part, read_document
 from protoengine.language.model import FILE
 from protoengine.language.problems import Problems, recovering, suggestion
