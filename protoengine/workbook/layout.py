@@ -31,6 +31,8 @@ LIVE_MESSAGE = "live_message"
 #: Calculated: a sentence if an input is not valid, and one if a setting that fixes a size was changed.
 INPUT_PROBLEM = "input_problem"
 STALE_SETTING = "stale_setting"
+#: The first cell of `Setup`, from which the manifest counts its rows and columns.
+SETUP_CORNER = "setup_corner"
 #: The cells that hold the `Manifest`.
 BUILT_FROM = "built_from"
 FIXED_NAMES = (
@@ -45,6 +47,7 @@ FIXED_NAMES = (
     LIVE_MESSAGE,
     INPUT_PROBLEM,
     STALE_SETTING,
+    SETUP_CORNER,
     BUILT_FROM,
 )
 

@@ -47,6 +47,7 @@ class EmbeddedValues:
 
     def __init__(self, data: bytes) -> None:
         self._book = formualizer.load_workbook_bytes(data)
+        self._book.set_changelog_enabled(False)
         self._book.evaluate_all()
 
     def block(self, area: Area) -> list[list[object]]:
@@ -57,12 +58,12 @@ class EmbeddedValues:
     def cell(self, sheet: str, row: int, column: int) -> object:
         return _plain(self._book.get_value(sheet, row, column))
 
-    def retype(self, sheet: str, row: int, values: Mapping[int, object]) -> None:
-        for column, value in values.items():
-            if isinstance(value, Failure):
-                self._book.set_formula(sheet, row, column, f"={value}")
-            else:
-                self._book.set_value(sheet, row, column, value)
+    def retype(self, sheet: str, row: int, stretches: Mapping[int, Sequence[object]]) -> None:
+        """By their first columns. Few and long ones are best: each marks all that depends on it."""
+        error = formualizer.LiteralValue.error("Value", None)
+        for left, values in stretches.items():
+            cells = [error if isinstance(value, Failure) else value for value in values]
+            self._book.set_values_batch(sheet, row, left, [cells])
         self._book.evaluate_all()
 
 

@@ -8,6 +8,7 @@ import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from xml.sax.saxutils import escape
 
 from openpyxl.utils.cell import coordinate_to_tuple
@@ -107,6 +108,7 @@ def with_rows(sheet: bytes, rows: Iterable[str], last_cell: str) -> Iterator[byt
     yield _END_OF_CELLS + tail
 
 
+@lru_cache(maxsize=4096, typed=True)
 def stored(value: object) -> tuple[str, str]:
     """A cell's type attribute, and its value element."""
     if isinstance(value, float):

@@ -12,6 +12,9 @@ from protoengine.workbook import layout, sheet_xml, turn_rows
 from protoengine.workbook.areas import Area, address
 from protoengine.workbook.recalculation import EmbeddedValues
 
+#: Setting this many more cells costs about as much as one more call.
+_NEAR = 100
+
 
 def turn_values(
     parts: Mapping[str, bytes],
@@ -21,27 +24,38 @@ def turn_values(
     shown: Collection[str],
 ) -> list[list[object]]:
     """The rows of `Turns`. `shown` are the sheets whose formulas only display them."""
-    rows = turn_rows.formula_rows(columns, 1, None, {})
-    path = paths[layout.TURNS]
-    values = EmbeddedValues(
-        sheet_xml.pack(
-            {
-                **parts,
-                **{paths[title]: sheet_xml.without_formulas(parts[paths[title]]) for title in shown},
-                path: sheet_xml.with_rows(parts[path], rows, address(FIRST_ROW + 1, len(columns))),
-            }
-        )
-    )
-    table = values.block(Area(layout.TURNS, FIRST_ROW, 1, FIRST_ROW + 1, len(columns)))
-    current = Area(layout.TURNS, FIRST_ROW + 1, 1, FIRST_ROW + 1, len(columns))
+    path, width = paths[layout.TURNS], len(columns)
+    bare = {**parts, **{paths[title]: sheet_xml.without_formulas(parts[paths[title]]) for title in shown}}
+    above, current = (Area(layout.TURNS, row, 1, row, width) for row in (FIRST_ROW, FIRST_ROW + 1))
+
+    def load(*rows: str) -> EmbeddedValues:
+        sheet = sheet_xml.with_rows(parts[path], rows, address(current.top, width))
+        return EmbeddedValues(sheet_xml.pack({**bare, path: sheet}))
+
+    setup, template = turn_rows.formula_rows(columns, 1, None, {})
+    table = load(setup).block(above)
+    # Loaded afresh with values in the row above: typing over its formulas would take far longer.
+    values = load(*turn_rows.value_rows(table), template)
+    table += values.block(current)
     carried = set().union(*(turn_rows.columns_read(column, ROW_ABOVE) for column in columns))
-    for turn in range(2, turns + 1):
-        before, above = table[-2:]
-        # On the first pass every cell is set, since the formulas of turn 0 are still in that row.
-        changed = {index + 1: above[index] for index in carried if turn == 2 or above[index] != before[index]}
-        values.retype(layout.TURNS, FIRST_ROW, changed)
+    for _ in range(turns - 1):
+        before, last = table[-2:]
+        changed = sorted(index for index in carried if last[index] != before[index])
+        stretches = {first + 1: last[first : final + 1] for first, final in _stretches(changed)}
+        values.retype(layout.TURNS, above.top, stretches)
         table += values.block(current)
     return table
+
+
+def _stretches(indexes: Sequence[int]) -> list[list[int]]:
+    """The ends of each group of indexes that are near one another."""
+    ends: list[list[int]] = []
+    for index in indexes:
+        if ends and index - ends[-1][1] <= _NEAR:
+            ends[-1][1] = index
+        else:
+            ends.append([index, index])
+    return ends
 
 
 def with_stored_values(

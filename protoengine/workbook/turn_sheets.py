@@ -99,6 +99,9 @@ def write_turn_sheets(draft: Draft, program: Program, plan: Plan, turns: int) ->
     _write_lines(draft, SETUP_SHEET, "Worked out once, for the whole match", plan.setup)
     _write_lines(draft, VIEW_SHEET, f"Worked out for the turn that {layout.PLAY} shows", plan.view)
 
+    draft.define(layout.SETUP_CORNER, draft.sheet(SETUP_SHEET).area(1, 1))
+    draft.define_near("view_corner", draft.sheet(VIEW_SHEET).area(1, 1))
+
     def name(wanted: str, column: int) -> str:
         return draft.define_near(f"turn_{wanted}", body.column(column))
 
@@ -172,7 +175,6 @@ def _fold(sheet: Sheet, shapes: Sequence[tuple[int, bool]]) -> None:
 def _write_lines(draft: Draft, title: str, about: str, lines: Sequence[Line]) -> None:
     sheet = draft.sheet(title, _HELPER_TAB)
     sheet.put(1, 1, about, looks.LABEL)
-    draft.define_near(f"{title.lower()}_cells", sheet.area(1, 1))
     for row, line in enumerate(lines, FIRST_ROW):
         sheet.put(row, 1, line.label)
         for column, cell in enumerate(line.cells, 2):

@@ -8,7 +8,7 @@ from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import TurnRecord
 from protoengine.engine.script import Stop, play_script
 from protoengine.errors import InputError, PlayError, RulesError
-from protoengine.formulas.plan import SETUP_SHEET, Status
+from protoengine.formulas.plan import Status
 from protoengine.ir.program import Program
 from protoengine.ir.storage import Array
 from protoengine.language import compile_rules
@@ -167,7 +167,7 @@ class _Comparison:
                     yield self._fixed(place, array.label(index + 1), expected)
 
     def _fixed(self, place: tuple[int, int], label: str, expected: object) -> Expectation:
-        corner = self._saved.cells.required_area(self._saved.manifest.sheets[SETUP_SHEET].anchor)
+        corner = self._saved.cells.required_area(layout.SETUP_CORNER)
         row, column = corner.top + place[0] - 1, corner.left + place[1] - 1
         found = self._values.block(Area(corner.sheet, row, column, row, column))[0][0]
         return Expectation(corner.sheet, row, column, label, found, expected)
