@@ -1,6 +1,7 @@
 """What the formulas look like, and what they cost."""
 
 import re
+from functools import cache
 
 import pytest
 
@@ -8,7 +9,6 @@ from protoengine.errors import InputError
 from protoengine.formulas.compiler import compile_plan
 from protoengine.formulas.plan import Fixed, Names, column_letters
 from protoengine.loading import load_program
-from protoengine.workbook.turn_rows import longest_chain
 from tests.support import program_of
 
 
@@ -89,7 +89,15 @@ def test_many_checks_do_not_make_a_long_chain_of_cells():
           - for: one in 1..400
             do: gold[one] = floor(900 / gold[one]) + mod(turn, gold[one] - one)
     """)
-    assert longest_chain(plan_of(program).columns) < 30
+    formulas = {
+        column_letters(at): column.formula(6) for at, column in enumerate(plan_of(program).columns, 1)
+    }
+
+    @cache
+    def chain(letters):
+        return 1 + max(map(chain, re.findall(r"\b([A-Z]+)6\b", formulas[letters])), default=0)
+
+    assert max(map(chain, formulas)) < 30
 
 
 def test_state_that_only_the_setup_writes_takes_no_columns():
