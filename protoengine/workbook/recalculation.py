@@ -46,8 +46,11 @@ class EmbeddedValues:
     """A workbook in formualizer, which never looks at stored values."""
 
     def __init__(self, data: bytes) -> None:
-        self._book = formualizer.load_workbook_bytes(data)
-        self._book.set_changelog_enabled(False)
+        # Each row waits for the one above, so more threads would only spin.
+        evaluation = formualizer.EvaluationConfig()
+        evaluation.enable_parallel = False
+        config = formualizer.WorkbookConfig(mode=formualizer.WorkbookMode.Ephemeral, eval_config=evaluation)
+        self._book = formualizer.Workbook.from_bytes(data, config=config)
         self._book.evaluate_all()
 
     def block(self, area: Area) -> list[list[object]]:

@@ -10,10 +10,10 @@ from openpyxl.utils.cell import column_index_from_string
 from protoengine.formulas.plan import FIRST_ROW, THIS_ROW, Column, column_letters
 from protoengine.workbook.sheet_xml import escaped, stored
 
-#: LibreOffice works on a hundred like formulas down a column at once, and then gives #VALUE! if it has to
-#: follow some 400 cells in a chain, which two rows of a large game can make. So such a game's columns are
-#: broken into shorter runs, by parentheses around the formulas of every other run.
-_SAFE_CHAIN = 150
+#: LibreOffice 7.4 tries to work out a hundred or more like formulas down a column at once. Among many columns
+#: that feed one another it then gives #VALUE! where there is none. So the columns of a wide sheet are broken
+#: into shorter runs, by parentheses around the formulas of every other run.
+_SAFE_WIDTH = 200
 _SAFE_RUN = 96
 
 
@@ -30,18 +30,9 @@ def columns_read(column: Column, row_mark: str) -> set[int]:
     return {index for first, last in ends for index in range(first - 1, last)}
 
 
-def longest_chain(columns: Sequence[Column]) -> int:
-    """The most cells in one row that each read the one before."""
-    reads = {index: columns_read(column, THIS_ROW) for index, column in enumerate(columns)}
-    lengths: dict[int, int] = {}
-    for index in TopologicalSorter(reads).static_order():
-        lengths[index] = 1 + max(map(lengths.__getitem__, reads[index]), default=0)
-    return max(lengths.values())
-
-
-def run_length(columns: Sequence[Column], turns: int) -> int:
+def _run_length(columns: Sequence[Column], turns: int) -> int:
     """How many rows in succession have the very same formulas."""
-    return _SAFE_RUN if turns > _SAFE_RUN and longest_chain(columns) > _SAFE_CHAIN else turns
+    return _SAFE_RUN if turns > _SAFE_RUN and len(columns) > _SAFE_WIDTH else turns
 
 
 def formula_rows(
@@ -67,7 +58,7 @@ def formula_rows(
 def _formula_elements(columns: Sequence[Column], letters: Sequence[str], turns: int) -> Iterator[list[str]]:
     """A shared formula is stored once, and stands for its fill-down."""
     yield [f"<f>{escaped(text)}</f>" if text else "" for text in map(first_formula, columns)]
-    length, end = run_length(columns, turns), FIRST_ROW + turns
+    length, end = _run_length(columns, turns), FIRST_ROW + turns
     for run, top in enumerate(range(FIRST_ROW + 1, end + 1, length)):
         bottom = min(top + length - 1, end)
         texts = [
@@ -88,3 +79,12 @@ def value_rows(values: Sequence[Sequence[object]]) -> Iterator[str]:
     for row, line in enumerate(values, FIRST_ROW):
         cells = "".join(f"<c{kind}>{value}</c>" for kind, value in map(stored, line))
         yield f'<row r="{row}">{cells}</row>'
+
+
+def longest_chain(columns: Sequence[Column]) -> int:
+    """The most cells in one row that each read the one before, which a spreadsheet follows by recursion."""
+    reads = {index: columns_read(column, THIS_ROW) for index, column in enumerate(columns)}
+    lengths: dict[int, int] = {}
+    for index in TopologicalSorter(reads).static_order():
+        lengths[index] = 1 + max(map(lengths.__getitem__, reads[index]), default=0)
+    return max(lengths.values())

@@ -6,10 +6,14 @@ import pytest
 
 from protoengine.loading import load_program
 from protoengine.workbook.comparison import as_text
+from protoengine.workbook.recalculation import by_formualizer
 from protoengine.workbook.verification import verify_workbook
 from protoengine.workbook.writer import workbook_bytes
 from tests.support import CASES
 from tests.workbook.books import ENGINES, recalculated, typed_into
+
+#: LibreOffice plays all of their cases, and formualizer only the longest, which saves a minute.
+SLOW_GAMES = ("agon", "dendrites")
 
 
 @cache
@@ -23,6 +27,8 @@ def empty_book(game, settings):
 @pytest.mark.parametrize("game", sorted({case.game for case in CASES}))
 def test_every_case_matches_on_every_turn(game, engine, tmp_path):
     cases = [case for case in CASES if case.game == game]
+    if engine is by_formualizer and game in SLOW_GAMES:
+        cases = [max(cases, key=lambda case: len(case.rows))]
     programs, paths = [], []
     for case in cases:
         program, data = empty_book(game, tuple(case.settings.items()))

@@ -209,7 +209,7 @@ def test_a_game_too_big_is_refused_before_anything_is_written(settings, turns, a
     assert not list(path.parent.iterdir())
 
 
-def test_only_a_long_and_deep_sheet_is_broken_into_runs_for_libreoffice():
+def test_only_a_long_and_wide_sheet_is_broken_into_runs_for_libreoffice():
     def chain(length):
         templates = [f"A{ROW_ABOVE}+1", *(f"{column_letters(n)}{THIS_ROW}+1" for n in range(1, length))]
         return [Column(str(n), "0", template, False) for n, template in enumerate(templates)]
@@ -218,5 +218,5 @@ def test_only_a_long_and_deep_sheet_is_broken_into_runs_for_libreoffice():
         rows = turn_rows.formula_rows(columns, turns, None, {})
         return [row.split("</f>")[0].rsplit(">")[-1] for row in rows if "</f>" in row][1:]
 
-    assert masters(chain(150), 200) == masters(chain(151), 96) == ["A3+1"]
-    assert masters(chain(151), 193) == ["A3+1", "(A99+1)", "A195+1"]
+    assert masters(chain(200), 200) == masters(chain(201), 96) == ["A3+1"]
+    assert masters(chain(201), 193) == ["A3+1", "(A99+1)", "A195+1"]
