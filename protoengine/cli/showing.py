@@ -117,9 +117,9 @@ class Commentary:
                 self._console.print(key)
         self._console.print()
         for panel in self._open_panels():
-            line = f"{panel.title}: {', '.join(panel.items) or 'none'}"
-            if len(line) <= _PANEL_LINE and not any("," in item for item in panel.items):
-                self._say(line)
+            listed = f"{panel.title}: {', '.join(panel.items) or 'none'}"
+            if len(listed) <= _PANEL_LINE and not any("," in item for item in panel.items):
+                self._say(listed)
             else:
                 for text in f"{panel.title}:", *(f"  {item}" for item in panel.items):
                     self._say(text)
