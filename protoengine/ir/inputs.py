@@ -59,6 +59,8 @@ class Table:
     place: Place
     file: str = ""
     sheet: str = ""
+    #: The rows, from 1, that are compiled in by their place: those named in a formula, a watch or a text.
+    pinned: tuple[int, ...] = ()
 
     @property
     def has_names(self) -> bool:

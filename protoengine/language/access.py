@@ -87,6 +87,8 @@ def _field(node: Syntax, scope: Scope) -> Result | Entry:
             f"'{name.token}' holds text such as '{example}', which can only be shown, as in {{{node.text}}}; "
             "for rules to use its words, list them under 'kinds'",
         )
+    if array.type in game.texts:
+        game.pin(owner.type)
     return Entry(tuple(steps), array, b.recode(owner), (owner,))
 
 

@@ -118,7 +118,10 @@ def _check(root: Part, source: Source, tuning: Tuning, game: Game) -> Program:
         settings=tuple(
             replace(each, fixes_size=each.array in game.fixed_settings) for each in declared_settings
         ),
-        tables=tuple(game.tables.values()),
+        tables=tuple(
+            replace(table, pinned=tuple(sorted(game.pinned_rows.get(type_, ()))))
+            for type_, table in game.tables.items()
+        ),
         boards=tuple(parts.board for parts in game.boards.values()),
         lists=tuple(game.lists.values()),
         arrays=arrays,

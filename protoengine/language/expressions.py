@@ -63,7 +63,10 @@ def lower(node: Syntax, scope: Scope) -> Result:
 
 def locate(node: Syntax, scope: Scope) -> Result | Entry:
     scope.game.spend(node)
-    return LOWERINGS[node.kind](node, scope)
+    found = LOWERINGS[node.kind](node, scope)
+    if isinstance(found, n.Const) and found.code:
+        scope.game.pin(found.type, found.code)
+    return found
 
 
 def value(node: Syntax, scope: Scope, type_: Type | None = None) -> n.Expr:

@@ -184,6 +184,8 @@ def _watches(part: Part, readings: dict[str, Watch], game: Game) -> list[Watch]:
         game.problems.fail(
             part.place, f"'{name}' has {meaning.size:,} entries, too many to watch; watch their sum"
         )
+    for axis in meaning.axes:
+        game.pin(axis.type)
     return [_entry(meaning, b.number(index), part, game) for index in _named_entries(meaning)]
 
 

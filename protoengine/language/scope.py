@@ -79,6 +79,7 @@ class Game:
         self.fixed_settings: set[Array] = set()
         self.fields: dict[Type, dict[str, Array | Faulty]] = {}
         self.tables: dict[Type, Table] = {}
+        self.pinned_rows: dict[Type, set[int]] = {}
         self.boards: dict[Type, BoardParts] = {}
         self.lists: dict[Type, List] = {}
         #: What the fields of a new list member start as.
@@ -132,6 +133,12 @@ class Game:
             array.values = key[1]
             self._constants[key] = array
         return self._constants[key]
+
+    def pin(self, type_: Type, row: int | None = None) -> None:
+        """Notes that one named row of a table, or else each, is compiled in by its place."""
+        if type_ in self.tables and type_.words:
+            rows = range(1, len(type_.words) + 1) if row is None else [row]
+            self.pinned_rows.setdefault(type_, set()).update(rows)
 
     def box(self, kind: str, title: str, place: Place) -> n.Box:
         self.boxes.append(n.Box(len(self.boxes), kind, title, place))  # type: ignore[arg-type]

@@ -34,6 +34,7 @@ class InputSheets:
         self._draft = draft
         self._checks = draft.sheet(layout.CHECKS)
         self._problems = 0
+        self._stale: list[str] = []
         # The designer's own names are handed out first, so that they are the last to be altered.
         setting_names = [draft.namer.name(setting.name) for setting in program.settings]
         self.choices = Choices(draft, program)
@@ -53,6 +54,11 @@ class InputSheets:
                 scene = next((scene for scene in opening if scene.board is board), None)
                 self._write_board(board, board.start, scene)
         draft.define(layout.INPUT_PROBLEM, self._checks.area(self._problems, 1))
+        for row, sentence in enumerate(self._stale, 2):
+            self._checks.calculate(row, 3, sentence)
+        stale = self._checks.area(2, 3, len(self._stale) + 2, 3)
+        self._checks.calculate(1, 3, _first_like(stale.cells, "?*"))
+        draft.define(layout.STALE_SETTING, self._checks.area(1, 3))
 
     def _note_problems(self, complaint: str, sheet: Sheet) -> None:
         """Each row of the hidden sheet passes on the first problem so far."""
@@ -95,9 +101,7 @@ class InputSheets:
         for row in range(2, last + 1):
             if row == last or not program.settings[row - 2].fixes_size:
                 self._note_problems(f"{layout.SETTINGS}!D{row}", sheet)
-        stale = _first_like(checks, f"{layout.REBUILD_NEEDED}*")
-        self._checks.calculate(1, 3, stale)
-        self._draft.define(layout.STALE_SETTING, self._checks.area(1, 3))
+        self._stale.append(_first_like(checks, f"{layout.REBUILD_NEEDED}*"))
         sheet.highlight(sheet.area(2, 2, last, 2), '$D2<>""', looks.highlight(looks.RED, looks.PINK))
         sheet.set_width(1, max(text_width(name) + 16 for name in (*names, "a setting's name")))
         sheet.set_width(2, max([100, *(text_width(str(cell.built)) for cell in self.settings.values())]))
@@ -151,12 +155,26 @@ class InputSheets:
             self.names[array] = self._draft.define_near(f"{table.name}_{array.name}", body.column(column))
             if choices := self.choices.name_for(array.type):
                 sheet.dropdown(body.column(column), choices)
-        self._check_table(sheet, table, body, name)
+        self._check_table(sheet, table, body)
+        if table.pinned:
+            self._check_pinned_rows(sheet, table)
         sheet.highlight(body, f'${address(top, check)}<>""', looks.highlight(looks.RED, looks.PINK))
         sheet.set_width(check, 400)
         sheet.worksheet.freeze_panes = address(top, 1)
 
-    def _check_table(self, sheet: Sheet, table: Table, body: Area, name: str) -> None:
+    def _check_pinned_rows(self, sheet: Sheet, table: Table) -> None:
+        top = len(self._stale) + 2
+        for row in table.pinned:
+            word = table.type.words[row - 1]
+            warning = f"{layout.REBUILD_NEEDED}: the sheet still takes row {row} of {table.name} to be {word}"
+            is_in_place = (
+                f"IFERROR(EXACT(INDEX({self.choices.row_names[table]},{row}),{literal(word)}),FALSE)"
+            )
+            self._stale.append(f'IF({is_in_place},"",{literal(warning)})')
+        warnings = self._checks.area(top, 3, len(self._stale) + 1, 3)
+        sheet.calculate(3, 1, _first_like(warnings.reference, "?*"), looks.WARNING)
+
+    def _check_table(self, sheet: Sheet, table: Table, body: Area) -> None:
         first = self.choices.row_names[table] if table.has_names else self.names[table.columns[0]]
         place = self._checks.area(self._problems + 1, 4)
         self._checks.calculate(place.top, place.left, f"COUNTA({first})")

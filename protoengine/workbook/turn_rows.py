@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from graphlib import TopologicalSorter
 from itertools import repeat
 
 from openpyxl.utils.cell import column_index_from_string
@@ -79,12 +78,3 @@ def value_rows(values: Sequence[Sequence[object]]) -> Iterator[str]:
     for row, line in enumerate(values, FIRST_ROW):
         cells = "".join(f"<c{kind}>{value}</c>" for kind, value in map(stored, line))
         yield f'<row r="{row}">{cells}</row>'
-
-
-def longest_chain(columns: Sequence[Column]) -> int:
-    """The most cells in one row that each read the one before, which a spreadsheet follows by recursion."""
-    reads = {index: columns_read(column, THIS_ROW) for index, column in enumerate(columns)}
-    lengths: dict[int, int] = {}
-    for index in TopologicalSorter(reads).static_order():
-        lengths[index] = 1 + max(map(lengths.__getitem__, reads[index]), default=0)
-    return max(lengths.values())

@@ -8,7 +8,7 @@ from protoengine.workbook import sheet_xml
 from protoengine.workbook.recalculation import by_libreoffice
 from protoengine.workbook.saved_cells import SavedCells
 from protoengine.workbook.verification import verify_workbook, verify_workbooks
-from protoengine.workbook.writer import write_workbook
+from protoengine.workbook.writer import workbook_bytes, write_workbook
 from tests.support import program_of
 from tests.workbook.books import ENGINES, MINE, Editor, mine_bytes, recalculated
 
@@ -66,6 +66,25 @@ def test_a_lost_column_is_named(path):
 def test_a_changed_size_needs_a_rebuild(path):
     difference = verify_workbook(Editor().set("pack_size", 6).save(path)).difference
     assert difference.startswith("Rebuild needed: the sheet still plays with pack_size = 4")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_moving_a_row_that_is_compiled_in_by_its_place_needs_a_rebuild(engine, tmp_path):
+    table = "tables:\n  tools:\n    rows: {pick: {cost: 2, tip: Slow}, drill: {cost: 9, tip: Loud}}\n"
+    uses = {
+        "turn:\n  - say: '{drill.cost}'": "row 2 of tools to be drill",
+        "turn:\n  - say: '{tools.pick.cost}'": "row 1 of tools to be pick",
+        "turn:\n  - say: '{first(tools).tip}'": "row 1 of tools to be pick",
+        "state:\n  owned: {per: tools, value: 0}\nwatch: [owned]": "row 1 of tools to be pick",
+        "turn:\n  - say: '{first(tools).cost}'": "",
+    }
+    paths = []
+    for number, use in enumerate(uses):
+        editor = Editor(workbook_bytes(program_of(table + use), turns=1, store_values=False))
+        editor.fill("tools", 1, "drill", 9).fill("tools", 2, "pick", 2)
+        paths.append(editor.save(tmp_path / f"{number}.xlsx"))
+    differences = [verdict.difference.partition(".")[0] for verdict in verify_workbooks(paths, engine)]
+    assert differences == [row and f"Rebuild needed: the sheet still takes {row}" for row in uses.values()]
 
 
 def test_a_bad_input_is_bad_input(path):
