@@ -1,9 +1,11 @@
 """`check` on each bundled game, as a whole process, beside a Python that only imports the same libraries."""
 
+import compileall
 import subprocess
 import sys
 import time
 
+import protoengine
 from protoengine.loading import bundled_games
 
 TARGET_SECONDS = 0.5
@@ -20,6 +22,8 @@ def best_time(*arguments: str) -> float:
 
 
 def main() -> int:
+    # As pip does when it installs a package.
+    compileall.compile_dir(protoengine.__path__[0], quiet=1)
     bare = best_time("-c", "import lark, typer, yaml")
     print(f"{'importing lark, typer and yaml':32}{bare:6.2f} s")
     times = {game: best_time("-m", "protoengine", "check", game) for game in bundled_games()}

@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that the others start quickly."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -18,6 +20,9 @@ for module in (authoring, running, workbooks, tuning, logs, live, balancing, pla
 
 
 def main() -> None:
+    # Compilers build large trees that stay, so looking for garbage often, or on the way out, only costs time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # A Windows console or pipe may not have every glyph that a game uses.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]

@@ -6,7 +6,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
+from protoengine.cache import cache_folder
 
 #: Every edit of a rules file makes a new game, so those that were used longest ago are removed.
 GAMES_KEPT = 200
@@ -16,10 +16,7 @@ _STAMP = 1_000_000_000
 
 
 def path_of(name: str) -> Path:
-    folder = os.environ.get("PROTOENGINE_CACHE") or platformdirs.user_cache_dir(
-        "protoengine", appauthor=False
-    )
-    return Path(folder, name, "game.py").absolute()
+    return cache_folder() / name / "game.py"
 
 
 def holds(name: str, entry: str) -> bool:

@@ -18,7 +18,7 @@ def distinct_nodes(*roots: n.Node) -> list[n.Node]:
         node = pending.pop()
         if node not in seen:
             seen[node] = None
-            pending.extend(reversed(list(children(node))))
+            pending += children(node)[::-1]
     return list(seen)
 
 
@@ -47,7 +47,7 @@ class Facts:
     def _summarize(self, node: n.Node) -> Summary:
         if isinstance(node, n.Ref):
             return Summary(1, 1, False, (node.local,))
-        inner = list(children(node))
+        inner = children(node)
         parts = [self[child] for child in inner]
         bound = set(_bound_by(node, inner))
         loop = getattr(node, "loop", None)

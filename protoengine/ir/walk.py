@@ -13,14 +13,16 @@ def _field_names(node: n.Node) -> tuple[str, ...]:
     return node.__match_args__
 
 
-def children(node: n.Node) -> Iterator[n.Node]:
+def children(node: n.Node) -> list[n.Node]:
     """The nodes directly inside one, in the order in which they are worked out."""
+    found = []
     for name in _field_names(node):
         value = getattr(node, name)
         if isinstance(value, n.Node):
-            yield value
+            found.append(value)
         elif isinstance(value, tuple):
-            yield from (item for item in value if isinstance(item, n.Node))
+            found += [item for item in value if isinstance(item, n.Node)]
+    return found
 
 
 def walk(*roots: n.Node) -> Iterator[n.Node]:
@@ -29,7 +31,7 @@ def walk(*roots: n.Node) -> Iterator[n.Node]:
     while pending:
         node = pending.pop()
         yield node
-        pending.extend(reversed(list(children(node))))
+        pending += children(node)[::-1]
 
 
 def map_children(node: AnyNode, change: Callable[[Any], n.Node]) -> AnyNode:

@@ -8,6 +8,7 @@ from typing import Literal
 import lark
 
 from protoengine import limits
+from protoengine.cache import cache_folder
 from protoengine.errors import Place
 from protoengine.language.document import Part
 from protoengine.language.problems import Abandoned, Problems, check_all
@@ -81,6 +82,7 @@ def _parser() -> lark.Lark:
         parser="lalr",
         start=["formula", "statement"],
         propagate_positions=True,
+        cache=str(cache_folder() / "parser"),
     )
 
 
