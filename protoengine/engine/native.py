@@ -162,9 +162,7 @@ def roll(_, dice, sides):
 
 @intrinsic
 def g_select(_, condition, then, otherwise):
-    return types.int64(types.boolean, types.int64, types.int64), lambda _, builder, __, args: builder.select(
-        *args
-    )
+    return then(types.boolean, then, then), lambda _, builder, __, args: builder.select(*args)
 
 
 PRIMITIVES = {

@@ -75,7 +75,8 @@ class Playthrough:
         #: For a `Kernel` of the same program to copy from.
         self.state = State(self._layout)
         self._match = self.state.match
-        self._before = bytearray(len(self._match))
+        # A bytearray would copy what is assigned to it twice.
+        self._before = memoryview(bytearray(len(self._match)))
         self._move = Ints.zeros(legality.move_width(self.program))
         self._watched = Ints.zeros(len(self.program.watches))
 
@@ -256,7 +257,7 @@ class Playthrough:
             raise IllegalMove("There is no turn to undo")
         self._go_to(*self._history.pop())
 
-    def _packed(self, match: bytearray | memoryview) -> bytes:
+    def _packed(self, match: memoryview) -> bytes:
         return zlib.compress(match, 1) if len(match) > _LARGE_MATCH else bytes(match)
 
     def _go_to(self, packed: bytes, record: TurnRecord) -> None:

@@ -105,7 +105,7 @@ def outcome(program, **flags):
 def is_swept(program):
     module = Module(layout_of(program), Notes(), native=True)
     matches.stepping(module)
-    return any("g_int" in function for function in module.functions)
+    return any("(m, first, last" in function for function in module.functions)
 
 
 @pytest.mark.parametrize("name", RULES)

@@ -36,6 +36,12 @@ FORMS = {
 _SAFE = 2**62
 
 
+def narrowest(text: str, span: Span) -> str:
+    """For Numba: the value in the smallest type that holds it, of which one instruction takes the most."""
+    bits = next(bits for bits in (8, 16, 32, 64) if max(-span[0] - 1, span[1]) < 2 ** (bits - 1))
+    return f"g_int{bits}({text})"
+
+
 def operate(out: Lines, op: n.Op, operands: list[str]) -> str:
     """The operator on operands that are already worked out, with its check for overflow."""
     known = [code for code in map(number, operands) if code is not None]

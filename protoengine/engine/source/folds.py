@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from protoengine.engine.source.arithmetic import narrowest
 from protoengine.ir import nodes as n
-from protoengine.ir.types import LARGEST
+from protoengine.ir.types import LARGEST, Span
 
 if TYPE_CHECKING:
     from protoengine.engine.source.expressions import Expressions
 
 _SAFE = 2**62
+#: The fewest terms for which a narrow total is worth its time to compile.
+_LONG_SUM = 256
 
 
 def fold(out: Expressions, node: n.Fold) -> str:
@@ -36,6 +39,8 @@ def _one_test(out: Expressions, node: n.Fold) -> str:
 def _sum(out: Expressions, node: n.Fold) -> str:
     low, high = out.facts.span(node.value)
     most = max(-low, high) * node.loop.index.span[1]
+    if out.module.native and node.loop.index.span[1] >= _LONG_SUM and most <= LARGEST:
+        return _narrow_sum(out, node, (-most, most))
     overflow = node.overflow if most > LARGEST else None
     total = out.variable("0")
     sizes = out.variable("0") if overflow and (low < 0 or most > _SAFE) else total
@@ -51,6 +56,13 @@ def _sum(out: Expressions, node: n.Fold) -> str:
     if overflow:
         out.when(f"{sizes} > {LARGEST}", out.failure(overflow))
     return total
+
+
+def _narrow_sum(out: Expressions, node: n.Fold, span: Span) -> str:
+    total = out.variable(narrowest("0", span))
+    with out.members(node.loop):
+        out.line(f"{total} = {narrowest(f'{total} + {out.value(node.value)}', span)}")
+    return f"g_int64({total})"
 
 
 def _first(out: Expressions, node: n.Fold) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from protoengine.engine.facts import union
-from protoengine.engine.source.arithmetic import FORMS
+from protoengine.engine.source.arithmetic import FORMS, narrowest
 from protoengine.engine.source.expressions import Expressions
 from protoengine.engine.source.lines import Notes
 from protoengine.ir import nodes as n
@@ -82,8 +82,7 @@ class Lanes:
             if len(self.body) > _MOST_LINES or max(-span[0], span[1]) > _SAFE:
                 raise Unsuitable
             lane = self._shared[text] = Lane(self._out.fresh(), span, varies)
-            bits = next(bits for bits in (8, 16, 32, 64) if max(-span[0] - 1, span[1]) < 2 ** (bits - 1))
-            narrowed = f"g_int{bits}({text})" if self._out.module.native and not is_truth else text
+            narrowed = narrowest(text, span) if self._out.module.native and not is_truth else text
             (self.body if varies else self.before).append(f"{lane.text} = {narrowed}")
         return self._shared[text]
 
@@ -117,12 +116,13 @@ class Lanes:
             return then if condition.known else otherwise
         if (then, otherwise) == (_YES, _NO):
             return condition
-        form = "g_select({}, {}, {})" if self._out.module.native else "({1} if {0} else {2})"
-        return self._define(
-            form.format(condition.text, then.text, otherwise.text),
-            union(then.span, otherwise.span),
-            varies=condition.varies or then.varies or otherwise.varies,
-        )
+        span = union(then.span, otherwise.span)
+        if self._out.module.native:
+            # The choice has the type of its first value. LLVM cannot narrow a choice between 64-bit values.
+            text = f"g_select({condition.text}, {narrowest(then.text, span)}, {otherwise.text})"
+        else:
+            text = f"({then.text} if {condition.text} else {otherwise.text})"
+        return self._define(text, span, varies=condition.varies or then.varies or otherwise.varies)
 
     def _require(self, holds: Lane, fault: n.Fault, active: Lane) -> None:
         fails = self._operate("and", active, self._operate("not", holds))
