@@ -1,5 +1,8 @@
 """What generated code calls to move bytes and roll dice. `native` has the same for Numba."""
 
+import itertools
+from collections.abc import Iterable, Iterator
+
 from protoengine.engine.memory import Ints, State
 
 #: SplitMix64: what is added at each roll, then each shift with its multiplier.
@@ -14,6 +17,11 @@ def g_move(target: State, start: int, source: State, source_start: int, count: i
 
 def g_clear(m: State, start: int, count: int) -> None:
     m.B[start : start + count] = bytes(count)
+
+
+def g_nonzero(entries: Iterable[int]) -> Iterator[int]:
+    """Only plain code calls this."""
+    return itertools.compress(itertools.count(1), entries)
 
 
 def g_state_at(first: State, k: int, size: int) -> State:

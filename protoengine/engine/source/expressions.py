@@ -26,6 +26,17 @@ def can_name(action_code: int) -> str:
     return f"g_can_{action_code}"
 
 
+def _sieve_of(loop: n.Loop) -> Array | None:
+    """The array, if a long loop first asks it of each member, as in `cell in grid where cell.alive`."""
+    test = loop.clauses[0] if loop.clauses else None
+    while isinstance(test, n.Op) and test.name == "and":
+        test = test.args[0]
+    match test, loop.count:
+        case n.Load(array=array, index=n.Ref(local=loop.index)), n.Const(code=count):
+            return array if count == array.size >= folds.LONG_LOOP else None
+    return None
+
+
 class Expressions(Lines):
     def value(self, expr: n.Expr) -> str:
         """Writes whatever has to run first, and returns text for the value."""
@@ -198,9 +209,10 @@ class Expressions(Lines):
                 self.unless(self.value(clause), otherwise)
 
     @contextmanager
-    def members(self, loop: n.Loop, *, skipping: bool = False) -> Iterator[str]:
+    def members(self, loop: n.Loop, *, skipping: bool = False, only_reads: bool = False) -> Iterator[str]:
         """The inside of the loop, past its clauses. If `skipping`, a member that faults is left out."""
-        with self.counting(self.value(loop.count)) as index:
+        sieve = _sieve_of(loop) if only_reads and not self.module.native else None
+        with self.sifting(sieve) if sieve else self.counting(self.value(loop.count)) as index:
             outer, self.skip = self.skip, "continue" if skipping else ""
             self.names[loop.index] = index
             self.clauses(loop.clauses)

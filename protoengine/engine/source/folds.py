@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from protoengine.engine.source.expressions import Expressions
 
 _SAFE = 2**62
-#: The fewest terms for which a narrow total is worth its time to compile.
-_LONG_SUM = 256
+#: The fewest members for which a loop is worth writing in a special way.
+LONG_LOOP = 256
 
 
 def fold(out: Expressions, node: n.Fold) -> str:
@@ -39,12 +39,12 @@ def _one_test(out: Expressions, node: n.Fold) -> str:
 def _sum(out: Expressions, node: n.Fold) -> str:
     low, high = out.facts.span(node.value)
     most = max(-low, high) * node.loop.index.span[1]
-    if out.module.native and node.loop.index.span[1] >= _LONG_SUM and most <= LARGEST:
+    if out.module.native and node.loop.index.span[1] >= LONG_LOOP and most <= LARGEST:
         return _narrow_sum(out, node, (-most, most))
     overflow = node.overflow if most > LARGEST else None
     total = out.variable("0")
     sizes = out.variable("0") if overflow and (low < 0 or most > _SAFE) else total
-    with out.members(node.loop):
+    with out.members(node.loop, only_reads=True):
         term = out.value(node.value)
         if sizes == total:
             out.line(f"{total} += {term}")

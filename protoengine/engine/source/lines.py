@@ -178,6 +178,13 @@ class Lines:
                 self.line(f"{self.cell(target, index)} = {self.cell(source, index)}")
 
     @contextmanager
+    def sifting(self, array: Array) -> Iterator[str]:
+        """For plain Python: counts through the entries that are not 0, and passes the rest at C's speed."""
+        index, slot = self.fresh(), self.layout.slots[array]
+        with self.under(f"for {index} in g_nonzero({slot.view}[{slot.first}:{slot.first + array.size}])"):
+            yield index
+
+    @contextmanager
     def counting(self, last: str, first: str = "1") -> Iterator[str]:
         index = self.fresh()
         with self.under(f"for {index} in range({first}, {plus(last, 1)})"):

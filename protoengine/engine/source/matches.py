@@ -86,7 +86,7 @@ def showing(module: Module, shown: Mark | Panel) -> str:
     out.skip = "return 0"
     for binding in shown.prelude:
         out.bind(binding)
-    with out.members(shown.loop, skipping=True):
+    with out.members(shown.loop, skipping=True, only_reads=True):
         if isinstance(shown, Mark):
             square = out.held(out.value(shown.square))
             out.unless(square, "continue")
