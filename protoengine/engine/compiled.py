@@ -9,8 +9,10 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from numba.core import types
+from numba.core.caching import FunctionCache
 from numba.core.compiler import Compiler, CompilerBase, DefaultPassBuilder
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 
 from protoengine.engine import calls, disk_cache, native, primitives, runtime
 from protoengine.engine.layout import Layout
@@ -46,6 +48,15 @@ class _ShortPipeline(CompilerBase):  # type: ignore[misc]
         return [pipeline]
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own imports all that compiling needs, even to load code that is compiled already."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def _jit(namespace: dict[str, Any], entries: Collection[str], *, cached: bool) -> None:
     for name, function in namespace.items():
         if isinstance(function, FunctionType) and function.__globals__ is namespace:
@@ -55,7 +66,7 @@ def _jit(namespace: dict[str, Any], entries: Collection[str], *, cached: bool) -
                     function, targetoptions={**_OPTIONS, "nogil": True}, pipeline_class=pipeline
                 )
                 if cached:
-                    namespace[name].enable_caching()
+                    namespace[name]._cache = _QuickCache(function)
             else:
                 namespace[name] = _Inner(
                     function, targetoptions={**_OPTIONS, "no_cpython_wrapper": True}, pipeline_class=pipeline
