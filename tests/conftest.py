@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -23,9 +24,26 @@ _PROGRAMS = {
 }
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--thorough", action="store_true", help="longer matches, more programs, the slowest tests"
+    )
+
+
 def pytest_configure(config):
+    # As the command line does.
+    gc.set_threshold(50_000)
+    if config.getoption("thorough"):
+        os.environ["PROTOENGINE_THOROUGH"] = "1"
+    config.addinivalue_line("markers", "thorough: too slow for CI; runs only with --thorough")
     for mark, (name, _) in _PROGRAMS.items():
         config.addinivalue_line("markers", f"{mark}: needs {name}; skipped without it, except in CI")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("thorough"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
 
 
 @pytest.fixture(scope="session", autouse=True)

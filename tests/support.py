@@ -1,4 +1,5 @@
 import csv
+import os
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,11 @@ _CASE_SETTINGS = {
     "tower_defense-rich": {"start_gold": 120},
     "yut_nori-three": {"players": 3, "pieces": 2},
 }
+
+
+def scaled(*, quick, thorough):
+    """Which one depends on pytest's --thorough."""
+    return thorough if os.environ.get("PROTOENGINE_THOROUGH") else quick
 
 
 def program_of(text, **settings):

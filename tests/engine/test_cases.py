@@ -5,7 +5,10 @@ import pytest
 from protoengine.engine.playthrough import Playthrough
 from protoengine.engine.records import Entry
 from protoengine.loading import load_program
-from tests.support import CASES
+from tests.support import CASES, scaled
+
+#: Listing the moves is most of the time.
+COUNT_CHOICES_EVERY = scaled(quick=5, thorough=1)
 
 
 def as_text(value):
@@ -18,7 +21,9 @@ def test_a_case_matches_on_every_turn(case):
     playthrough = Playthrough(program, 1)
     inputs = {"action", *program.move_columns}
     for row in case.rows:
-        choices = sum(move.action != "wait" for move in playthrough.legal_moves())
+        if playthrough.turn % COUNT_CHOICES_EVERY:
+            row.pop("choices", None)
+        choices = "choices" in row and sum(move.action != "wait" for move in playthrough.legal_moves())
         record = playthrough.play(Entry(row.get("action", ""), row, row))
         found = {
             "turn": record.turn,

@@ -19,7 +19,7 @@ from tests.support import ROOT, program_of
 
 TURNS = 31
 #: Compiling is dear. These have lists, all three kinds of board, draws, `ensures` and `can`.
-VARIED_GAMES = ["agon", "dendrites", "tower_defense", "yut_nori"]
+VARIED_GAMES = ["agon", pytest.param("dendrites", marks=pytest.mark.thorough), "tower_defense", "yut_nori"]
 
 
 def random_match(program, *, compiled):

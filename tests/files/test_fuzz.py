@@ -1,7 +1,6 @@
-"""Damaged files give a result or an `InputError`. For a longer run, set PROTOENGINE_FUZZ to the count."""
+"""Damaged files give a result or an `InputError`."""
 
 import io
-import os
 import random
 import zipfile
 
@@ -17,9 +16,9 @@ from protoengine.loading import load_program
 from protoengine.logs.replay import Replay
 from protoengine.logs.turn_log import open_log
 from tests.files.samples import PATTERNS, SHOP, workbook_bytes
-from tests.support import program_of
+from tests.support import program_of, scaled
 
-COUNT = int(os.environ.get("PROTOENGINE_FUZZ", "120"))
+COUNT = scaled(quick=80, thorough=1_000)
 PIECES = [
     *(bytes([byte]) for byte in b"\0\r\n\t \"',;$!#.*-+%=0129obxe<>/{}[]:\\\xff"),
     *(

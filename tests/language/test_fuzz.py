@@ -1,6 +1,5 @@
-"""Damaged rules files give a report or a game, and nothing else. Set FUZZ_RULES to try more."""
+"""Damaged rules files give a report or a game, and nothing else."""
 
-import os
 import random
 import re
 from contextlib import suppress
@@ -16,7 +15,7 @@ from protoengine.language.expressions import BUILTINS
 from protoengine.language.scope import RESERVED
 from protoengine.language.shape import Record
 from protoengine.loading import bundled_games
-from tests.support import ROOT
+from tests.support import ROOT, scaled
 
 MANUAL = "".join(
     (ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("language.md", "functions.md")
@@ -69,7 +68,7 @@ def damaged(seed):
     return Source(source.name, text, source.files)
 
 
-@pytest.mark.parametrize("batch", range(int(os.environ.get("FUZZ_RULES", "400")) // 100))
+@pytest.mark.parametrize("batch", range(scaled(quick=2, thorough=30)))
 def test_no_traceback(batch):
     reported = 0
     for seed in range(100 * batch, 100 * batch + 100):

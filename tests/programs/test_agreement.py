@@ -11,18 +11,19 @@ from protoengine.workbook.recalculation import by_libreoffice
 from protoengine.workbook.verification import verify_workbooks
 from tests.programs import agreement
 from tests.programs.generator import draft_for
+from tests.support import scaled
 
 TRIALS = st.integers(0, 10**9).map(lambda half: agreement.trial_for(2 * half))
 
 
-@settings(max_examples=50)
+@settings(max_examples=scaled(quick=12, thorough=100))
 @given(TRIALS)
 def test_the_engine_agrees_with_the_reference_and_formualizer(tmp_path_factory, trial):
     agreement.check_reference(trial)
     agreement.check_sheet(trial, tmp_path_factory.mktemp("book"))
 
 
-@settings(max_examples=8)
+@settings(max_examples=scaled(quick=4, thorough=20))
 @given(TRIALS)
 def test_all_three_back_ends_agree(tmp_path_factory, trial):
     agreement.check_compiled(trial)
@@ -31,7 +32,8 @@ def test_all_three_back_ends_agree(tmp_path_factory, trial):
 
 @pytest.mark.libreoffice
 def test_libreoffice_agrees(tmp_path):
-    books = [agreement.workbook_of(agreement.trial_for(seed), tmp_path) for seed in range(0, 24, 2)]
+    seeds = range(0, scaled(quick=8, thorough=60), 2)
+    books = [agreement.workbook_of(agreement.trial_for(seed), tmp_path) for seed in seeds]
     assert [verdict.difference for verdict in verify_workbooks(books, by_libreoffice)] == [""] * len(books)
 
 

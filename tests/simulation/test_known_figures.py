@@ -50,6 +50,7 @@ def test_the_builder_wins_tower_defense():
     assert figures("tower_defense", 3, ["builder"], compiled=False)["won"].value == 1
 
 
+@pytest.mark.thorough
 def test_the_neurologist_contains_a_superior_brain():
     program = load_program("dendrites")
     tally = simulate(program, 3, ["neurologist"]).tally

@@ -48,6 +48,8 @@ def shop(tmp_path, monkeypatch):
 def test_the_values_agree_throughout(tmp_path):
     rules, book, log = tmp_path / "td.yaml", tmp_path / "td.xlsx", tmp_path / "td.csv"
     original = bundled_games()["tower_defense"].read_text("utf-8")
+    # Less room for towers and enemies makes narrower rows.
+    original = changed(original, ("value: 8\n", "value: 2\n"), ("value: 24\n", "value: 8\n"))
 
     def from_notepad(text):
         return ("\ufeff# My copy\n" + text).replace("\n", "\r\n").encode()

@@ -6,39 +6,50 @@ import pytest
 
 from protoengine.loading import load_program
 from protoengine.workbook.comparison import as_text
-from protoengine.workbook.recalculation import by_formualizer
+from protoengine.workbook.recalculation import by_formualizer, by_libreoffice
 from protoengine.workbook.verification import verify_workbook
 from protoengine.workbook.writer import workbook_bytes
-from tests.support import CASES
-from tests.workbook.books import ENGINES, recalculated, typed_into
+from tests.support import CASES, scaled
+from tests.workbook.books import recalculated, typed_into
 
-#: LibreOffice plays all of their cases, and formualizer only the longest, which saves a minute.
-SLOW_GAMES = ("agon", "dendrites")
+#: A quick run plays only these turns of a large game's first case, and only in LibreOffice.
+FIRST_TURNS = scaled(quick={"agon": 16, "dendrites": 10, "tower_defense": 24}, thorough={})
+
+
+def cases_of(game):
+    """Each with the rows to play."""
+    cases = [(case, case.rows[: FIRST_TURNS.get(game)]) for case in CASES if case.game == game]
+    return cases[:1] if game in FIRST_TURNS else cases
 
 
 @cache
 def empty_book(game, settings):
     program = load_program(game, dict(settings))
-    turns = max(len(case.rows) for case in CASES if (case.game, case.settings) == (game, dict(settings)))
+    turns = max(len(rows) for case, rows in cases_of(game) if case.settings == dict(settings))
     return program, workbook_bytes(program, turns=turns, store_values=False)
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("game", sorted({case.game for case in CASES}))
+GAMES = sorted({case.game for case in CASES})
+
+
+@pytest.mark.parametrize(
+    ("game", "engine"),
+    [
+        *[pytest.param(game, by_libreoffice, marks=pytest.mark.libreoffice) for game in GAMES],
+        *[(game, by_formualizer) for game in GAMES if game not in FIRST_TURNS],
+    ],
+)
 def test_every_case_matches_on_every_turn(game, engine, tmp_path):
-    cases = [case for case in CASES if case.game == game]
-    if engine is by_formualizer and game in SLOW_GAMES:
-        cases = [max(cases, key=lambda case: len(case.rows))]
-    programs, paths = [], []
-    for case in cases:
+    cases, programs, paths = cases_of(game), [], []
+    for case, rows in cases:
         program, data = empty_book(game, tuple(case.settings.items()))
         (tmp_path / "empty.xlsx").write_bytes(data)
         programs.append(program)
-        paths.append(typed_into(tmp_path / "empty.xlsx", tmp_path / f"{case.name}.xlsx", case.rows))
-    for case, program, book in zip(cases, programs, recalculated(paths, engine), strict=True):
+        paths.append(typed_into(tmp_path / "empty.xlsx", tmp_path / f"{case.name}.xlsx", rows))
+    for (case, rows), program, book in zip(cases, programs, recalculated(paths, engine), strict=True):
         given = {"action", "choices", *program.move_columns}
-        for expected, row in zip(case.rows, book.turns[1:], strict=False):
+        for expected, row in zip(rows, book.turns[1:], strict=False):
             expected = {name: text for name, text in expected.items() if name not in given}
             assert {name: as_text(row[name]) for name in expected} == expected, case.name
         verdict = verify_workbook(book.path, book, program)
-        assert (verdict.difference, verdict.turns >= len(case.rows)) == ("", True), case.name
+        assert (verdict.difference, verdict.turns >= len(rows)) == ("", True), case.name

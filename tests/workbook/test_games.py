@@ -12,10 +12,11 @@ from protoengine.loading import load_program
 from protoengine.workbook import layout, sheet_xml
 from protoengine.workbook.verification import verify_workbook
 from protoengine.workbook.writer import workbook_bytes
-from tests.support import GAMES
+from tests.support import GAMES, scaled
 from tests.workbook.books import ENGINES, recalculated, typed_into
 
 TURNS = 9
+RANDOM_TURNS = scaled(quick=4, thorough=20)
 
 
 @cache
@@ -32,7 +33,7 @@ def edited(tmp_path, name, data, moves=(), named=()):
 def random_moves(program, seed):
     """Legal ones, and then one that is not."""
     playthrough, chance, moves = Playthrough(program, seed), random.Random(seed), []
-    while playthrough.turn < TURNS - 1 and not playthrough.over:
+    while playthrough.turn < RANDOM_TURNS - 1 and not playthrough.over:
         move = chance.choice(playthrough.legal_moves())
         playthrough.play(Entry(move.action, move.args))
         moves.append({"turn": playthrough.turn, "action": move.action, **move.args})
@@ -43,12 +44,12 @@ def random_moves(program, seed):
 def test_each_game_agrees_under_moves_and_a_seed_that_it_was_not_built_with(engine, tmp_path):
     seed, paths, lengths = 20_251_225, [], []
     for game in GAMES:
-        program, data = built(game)
+        program, data = built(game, RANDOM_TURNS)
         moves = random_moves(program, seed)
         lengths.append(len(moves) - 1)
         paths.append(edited(tmp_path, game, data, moves, {(layout.SEED, 0, 0): seed}))
     for game, length, book in zip(GAMES, lengths, recalculated(paths, engine), strict=True):
-        verdict = verify_workbook(book.path, book, built(game)[0])
+        verdict = verify_workbook(book.path, book, built(game, RANDOM_TURNS)[0])
         assert (game, verdict.difference) == (game, "")
         assert verdict.turns >= length > 0
         assert book.stories[length + 1].startswith(("✗", "The match is over"))
@@ -56,12 +57,13 @@ def test_each_game_agrees_under_moves_and_a_seed_that_it_was_not_built_with(engi
 
 @pytest.mark.parametrize("game", GAMES)
 def test_no_shared_formula_is_of_a_kind_that_excel_would_not_share(game):
-    turns = sheet_xml.unpack(built(game)[1])["xl/worksheets/sheet2.xml"].decode()
+    turns = sheet_xml.unpack(built(game, RANDOM_TURNS)[1])["xl/worksheets/sheet2.xml"].decode()
     shared = [re.sub('"[^"]*"', "", text) for text in re.findall(r'<f t="shared" ref=[^>]*>([^<]*)', turns)]
     assert shared
     assert not [text for text in shared if re.search(r"[!{]|\):|:[A-Z]+\(", text)]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_shuffled_deal_is_the_same_for_any_seed(engine, tmp_path):
     program, data = built("dendrites", turns=1)
@@ -107,7 +109,7 @@ def test_another_life_pattern_can_be_painted(engine, tmp_path):
 
 
 def test_a_pass_that_the_sheet_takes_on_trust_is_checked_by_verify(tmp_path):
-    program, data = built("dendrites", turns=1)
+    program, data = built("dendrites", RANDOM_TURNS)
     (book,) = recalculated([edited(tmp_path, "pass", data, [{"turn": 1, "action": "pass"}])])
     assert "Taken on trust" in book.stories[1]
     difference = verify_workbook(book.path, book, program).difference
