@@ -16,6 +16,7 @@ from protoengine.errors import InputError, PlayError
 from protoengine.files.atomic import written_whole
 from protoengine.formulas.compiler import compile_plan
 from protoengine.formulas.plan import FIRST_ROW, SETUP_SHEET, VIEW_SHEET, Names, Plan
+from protoengine.formulas.terms import LONGEST_RANGE
 from protoengine.ir.program import Program
 from protoengine.workbook import fingerprints, layout, looks, sheet_xml, turn_rows
 from protoengine.workbook.areas import address
@@ -31,7 +32,6 @@ from protoengine.workbook.turn_sheets import body_styles, turn_columns, with_set
 #: Past these a spreadsheet program takes minutes to open a workbook, and gigabytes.
 MOST_FORMULAS = 2_000_000
 MOST_TURNS = 10_000
-MOST_SQUARES = 16_384
 #: Stands for the time of writing, which would make every build differ.
 _NO_DATE = datetime(2000, 1, 1)
 
@@ -86,10 +86,10 @@ def check_size(program: Program, turns: int) -> None:
             f"A workbook has room for {MOST_TURNS:,} turns, not {turns:,}. Ask for fewer --turns."
         )
     for board in program.boards:
-        if board.geometry.size > MOST_SQUARES:
+        if board.geometry.size > LONGEST_RANGE:
             raise InputError(
                 f"The board {board.name} has {board.geometry.size:,} squares, and a workbook has room for "
-                f"{MOST_SQUARES:,} at the very most. Make it smaller, or play it with `run` or `play`."
+                f"{LONGEST_RANGE:,} at the very most. Make it smaller, or play it with `run` or `play`."
             )
 
 
