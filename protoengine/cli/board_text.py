@@ -9,6 +9,7 @@ from rich.text import Text
 
 from protoengine.engine.records import BoardScene
 from protoengine.ir.program import Mark
+from protoengine.printable import printable
 
 _MOST_ROWS = 60
 #: A board with more rows than this is cut down to what is marked on it.
@@ -20,7 +21,7 @@ _BRIGHT = 140
 
 def plain(text: str, style: str = "") -> Text:
     """Users' words, with no markup and no control characters."""
-    return Text("".join(letter if letter.isprintable() else " " for letter in text), style)
+    return Text(printable(text), style)
 
 
 def board_lines(scene: BoardScene, room: int) -> Iterator[Text]:

@@ -10,6 +10,7 @@ from typing import Literal
 from protoengine.ir import nodes as n
 from protoengine.ir.program import Program
 from protoengine.ir.walk import children
+from protoengine.printable import printable
 
 Shape = Literal["terminal", "choice", "action", "step", "test", "exit"]
 #: The word that introduces a line, which may be empty, and the designer's text.
@@ -121,10 +122,10 @@ class _Builder:
         return lines
 
     def node(self, shape: Shape, title: str, lines: Iterable[Line] = (), box: n.Box | None = None) -> Node:
-        worded = tuple((_LEADS.get(key, key), _printable(text)) for key, text in lines if text)
+        worded = tuple((_LEADS.get(key, key), _one_line(text)) for key, text in lines if text)
         # A statement on its own is its own title.
         title = "" if shape == "step" and worded == (("", title),) else title
-        return Node(f"n{next(self._numbers)}", shape, _printable(title), worded, box)
+        return Node(f"n{next(self._numbers)}", shape, _one_line(title), worded, box)
 
     def rules(self, block: n.Block) -> Flow:
         return [part for box in _top_boxes(block) for part in self._rule(box)]
@@ -195,6 +196,5 @@ def _split(lines: list[Line | n.Box]) -> tuple[list[Line], list[Line | n.Box], l
     return _leading_lines(lines[:body])[0], lines[body:otherwise], lines[otherwise:]
 
 
-def _printable(text: str) -> str:
-    """On one line, and without the control characters that XML forbids."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())

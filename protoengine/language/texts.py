@@ -9,13 +9,14 @@ from protoengine.language.expressions import value
 from protoengine.language.problems import Abandoned, check_all
 from protoengine.language.scope import Scope
 from protoengine.language.syntax import parse
+from protoengine.printable import printable
 
 _PIECE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]|[^{}]+")
 
 
 def plain(text: str) -> str:
     """On one line, and with nothing that a cell or a terminal would act on."""
-    return "".join(c for c in re.sub(r"\s+", " ", text) if c.isprintable() or c == "\u200d")
+    return printable(re.sub(r"\s+", " ", text), otherwise="")
 
 
 def text(part: Part, scope: Scope) -> n.Text:

@@ -11,6 +11,8 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
 from openpyxl.worksheet.worksheet import Worksheet
 
+from protoengine.printable import printable
+
 #: The rows of the usual height that a chart covers.
 CHART_ROWS = 17
 
@@ -122,6 +124,6 @@ def _dressed(chart: Any, title: str, across: str, upward: str, numbers: str) -> 
 
 def _title(text: str, points: int) -> Title | None:
     font = CharacterProperties(sz=100 * points, b=points > 10)
-    run = RegularTextRun(font, "".join(c if c.isprintable() else " " for c in text))
+    run = RegularTextRun(font, printable(text))
     paragraph = Paragraph(ParagraphProperties(defRPr=font), r=[run])
     return Title(Text(rich=RichText(p=[paragraph])), overlay=False) if text else None

@@ -8,6 +8,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
+from protoengine.printable import printable
 from protoengine.simulation.sections import Section, cell_text
 
 
@@ -32,7 +33,7 @@ def progress_bar() -> Progress:
 
 
 def _plain(text: str) -> Text:
-    return Text("".join(c if c.isprintable() or c == "\n" else " " for c in text))
+    return Text("\n".join(map(printable, text.split("\n"))))
 
 
 def _tables(section: Section, width: int) -> Iterable[Table]:

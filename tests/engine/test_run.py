@@ -98,3 +98,14 @@ def test_a_table_too_wide_for_the_window_is_split_between_columns(monkeypatch):
     headings = [line.split() for line in lines if line.startswith("turn ")]
     assert len(headings) > 1
     assert {"action", "iq_rank", "chain_points", "team_score"} <= {name for row in headings for name in row}
+
+
+def test_a_joined_emoji_stays_whole_and_an_escape_does_not_reach_the_terminal(tmp_path):
+    mechanic = "\U0001f468\u200d\U0001f527"
+    rules = (
+        "format: 1\nname: Garage\nstate: {cars: 0}\nactions: {wait: }\n"
+        f'turn: [{{rule: Mend, do: cars += 1, say: "{mechanic} mends\\e"}}]\n'
+    )
+    output = run(written(tmp_path / "garage.yaml", rules), "--turns", 1).output
+    assert f"{mechanic} mends" in output
+    assert "\x1b" not in output
