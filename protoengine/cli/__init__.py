@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 
 import typer
@@ -23,6 +24,8 @@ def main() -> None:
     # Compilers build large trees that stay, so looking for garbage often, or on the way out, only costs time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Arrow's own allocator holds on to what it has freed, and its Parquet reader takes no other by argument.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # A Windows console or pipe may not have every glyph that a game uses.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
