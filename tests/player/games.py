@@ -132,3 +132,15 @@ actions:
       - pot += amount
 watch: [pot]
 """
+
+SEAS = """
+format: 1
+name: Seas
+boards:
+  north: {width: 3, height: 3}
+  south: {width: 5, height: 5}
+actions:
+  fire:
+    choose:
+      target: south
+"""

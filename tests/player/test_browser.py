@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from protoengine.cli import app
 from tests.player.browsing import click, colors, label_of, session_of, where
-from tests.player.games import BIDS, MARKED_UP, MARKUP, SECRETS
+from tests.player.games import BIDS, MARKED_UP, MARKUP, SEAS, SECRETS
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=15_000)
@@ -228,6 +228,15 @@ def test_a_list_member_is_a_chip_and_a_wide_range_is_typed(open_page, rules_file
     page.keyboard.press("Enter")
     expect(value(page, "pot")).to_have_text("320")
     expect(button(page, "2 · spades")).to_be_hidden()
+
+
+def test_a_move_is_made_on_the_second_of_two_boards(open_page, rules_file):
+    page = open_page(session_of(rules_file(SEAS)))
+    north, south = page.locator("canvas").all()
+    north.click()
+    south.click()
+    expect(page.locator("#moves li")).to_have_count(1)
+    expect(page.locator("#moves")).to_contain_text("Fire (3, 3)")
 
 
 def test_the_screen_is_handed_from_seat_to_seat(open_page, rules_file):
