@@ -11,7 +11,7 @@ from rich.text import Text
 
 from protoengine.cli.board_text import board_key, board_lines, plain
 from protoengine.engine.playthrough import Playthrough
-from protoengine.engine.records import HIDDEN, Move, PanelScene, TurnRecord
+from protoengine.engine.records import HIDDEN, Firing, Move, PanelScene, TurnRecord
 from protoengine.engine.script import Stop
 from protoengine.ir.types import Value
 
@@ -37,6 +37,17 @@ def _shown(value: Value) -> str:
 
 def _pairs(values: Mapping[str, Value]) -> str:
     return ", ".join(f"{name} {_shown(value)}" for name, value in values.items())
+
+
+def _how_often(firing: Firing) -> str:
+    held, failed = (
+        "once" if count == 1 else f"{count:,} times" for count in (firing.times, firing.otherwise)
+    )
+    if firing.times and firing.otherwise:
+        return f", {held}, and otherwise {failed}"
+    if firing.otherwise:
+        return ", otherwise" if firing.otherwise == 1 else f", otherwise {failed}"
+    return f", {held}" if firing.times > 1 else ""
 
 
 def _move(record: TurnRecord) -> str:
@@ -90,8 +101,7 @@ class Commentary:
         for firing in record.trace:
             if firing.box.kind == "action" and not firing.changes:
                 continue
-            times = {0: ", otherwise", 1: ""}.get(firing.times, f", {firing.times} times")
-            yield plain(f"  {firing.box.title} (line {firing.box.place.line}){times}", "cyan")
+            yield plain(f"  {firing.box.title} (line {firing.box.place.line}){_how_often(firing)}", "cyan")
             yield from (plain(f"    {change}") for change in firing.changes[:_CHANGES_SHOWN])
             if len(firing.changes) > _CHANGES_SHOWN:
                 yield plain(f"    and {len(firing.changes) - _CHANGES_SHOWN:,} more", "dim")
@@ -111,6 +121,8 @@ class Commentary:
         scene = playthrough.view(0 if playthrough.over else playthrough.player)
         for board in scene.boards:
             self._console.print()
+            if len(scene.boards) > 1:
+                self._console.print(plain(board.board.name, "bold"))
             for line in board_lines(board, self._console.width):
                 self._console.print(line, soft_wrap=True)
             if key := board_key(board, self._program.view.marks):

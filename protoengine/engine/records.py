@@ -59,11 +59,12 @@ class Change:
 class Firing:
     """What a box did in one turn, apart from the boxes inside it.
 
-    `times` counts the members for which its conditions held. It is 0 if only its `else` changed things.
+    `times` counts the members for which its conditions held, and `otherwise` those that took its `else`.
     """
 
     box: Box
     times: int
+    otherwise: int
     changes: tuple[Change, ...]
 
 

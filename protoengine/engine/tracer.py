@@ -12,11 +12,11 @@ class Tracer:
     def __init__(self, state: State) -> None:
         self._state = state
         self._program = state.layout.program
-        self._times: Counter[int] = Counter()
+        self._times: Counter[tuple[int, bool]] = Counter()
         self._changes: dict[int, dict[tuple[int, int], tuple[int, int]]] = {}
 
-    def fired(self, box: int) -> None:
-        self._times[box] += 1
+    def fired(self, box: int, otherwise: bool) -> None:
+        self._times[box, otherwise] += 1
         self._changes.setdefault(box, {})
 
     def changed(self, box: int, array: int, index: int, before: int, after: int) -> None:
@@ -39,6 +39,7 @@ class Tracer:
                 for (array, index), (before, after) in entries.items()
                 if before != after
             )
-            if changes or self._times[box]:
-                found.append(Firing(self._program.boxes[box], self._times[box], changes))
+            times, otherwise = self._times[box, False], self._times[box, True]
+            if changes or times or otherwise:
+                found.append(Firing(self._program.boxes[box], times, otherwise, changes))
         return tuple(found)

@@ -39,10 +39,14 @@ class Arm:
     body: Flow
 
     @property
+    def has_else(self) -> bool:
+        return bool(_split(self.box.lines)[2])
+
+    @property
     def labels(self) -> tuple[str, str]:
         if not self.repeats:
             return "yes", "no"
-        return "each", "rest" if _split(self.box.lines)[2] else "then"
+        return "each", "rest" if self.has_else else "then"
 
     @property
     def keys(self) -> tuple[str, str]:

@@ -5,9 +5,12 @@ from collections.abc import Collection, Mapping
 from protoengine.flowchart.chart import Chart, Flow, Node, Tests
 from protoengine.ir.nodes import Box
 
+#: For each box, how often its conditions held, and how often its `else` ran.
+Times = Mapping[Box, tuple[int, int]]
 
-def lit_path(chart: Chart, action: str, times: Mapping[Box, int], unknown: Collection[Box] = ()) -> list[str]:
-    """The keys of the path. `action` is empty for the setup, and `times` is how often each box fired.
+
+def lit_path(chart: Chart, action: str, times: Times, unknown: Collection[Box] = ()) -> list[str]:
+    """The keys of the path. `action` is empty for the setup.
 
     The path leaves no mark beyond the test of an `unknown` box, until its branches meet again.
     """
@@ -21,7 +24,7 @@ def lit_path(chart: Chart, action: str, times: Mapping[Box, int], unknown: Colle
 
 
 class _Walker:
-    def __init__(self, times: Mapping[Box, int], unknown: Collection[Box]) -> None:
+    def __init__(self, times: Times, unknown: Collection[Box]) -> None:
         self._times = times
         self._unknown = unknown
         self._ended = False
@@ -43,11 +46,14 @@ class _Walker:
             self.keys.append(arm.test.key)
             if arm.box in self._unknown:
                 return
-            passed = self._times.get(arm.box, 0)
+            passed, failed = self._times.get(arm.box, (0, 0))
             if passed:
                 self.keys.append(arm.keys[0])
                 self.follow(arm.body, passed)
-            visits -= 0 if arm.repeats else passed
+            if arm.has_else:
+                visits = failed
+            elif not arm.repeats:
+                visits -= passed
             if visits <= 0 or self._ended:
                 return
             self.keys.append(arm.keys[1])

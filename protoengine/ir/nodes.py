@@ -317,6 +317,7 @@ class Rule(Stmt):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Fired(Stmt):
-    """Notes that the conditions of `box` held."""
+    """Notes that the conditions of `box` held or, with `otherwise`, that its `else` ran."""
 
     box: Box
+    otherwise: bool = False

@@ -122,7 +122,7 @@ class _Rule:
         if steps_otherwise := self.part.get("else"):
             stale_then, game.stale = game.stale, stale_before
             self.box.lines.append(("else", ""))
-            otherwise = steps(steps_otherwise, self.box, scope)
+            otherwise = [n.Fired(self.box, otherwise=True), *steps(steps_otherwise, self.box, scope)]
             game.stale |= stale_then
         return b.when(holds, then, otherwise)
 

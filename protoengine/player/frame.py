@@ -154,7 +154,7 @@ def _path(timeline: Timeline, viewer: int) -> Json:
     record = timeline.traced()
     discretion = Discretion(timeline.before, timeline.now, viewer)
     firings = [firing for firing in record.trace if firing.box not in discretion.veiled]
-    times = {firing.box: firing.times for firing in firings}
+    times = {firing.box: (firing.times, firing.otherwise) for firing in firings}
     chart = chart_of(timeline.program)
     told: dict[Box, list[Change]] = {}
     for firing in firings:
@@ -164,7 +164,7 @@ def _path(timeline: Timeline, viewer: int) -> Json:
         {
             "id": box.id,
             "title": chart.titles.get(box, ""),
-            "times": times.get(box, 0),
+            "times": times.get(box, (0, 0))[0],
             "draws": [] if discretion.has_secrets else _draws(box, record),
             "changes": [discretion.tell(change) for change in changes[:_CHANGES_SHOWN]],
             "more": max(0, len(changes) - _CHANGES_SHOWN),

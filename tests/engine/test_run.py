@@ -73,6 +73,23 @@ def test_explain_shows_each_rule_and_what_it_changed():
     assert "    position: 1 → 2\n" in output
 
 
+def test_explain_counts_the_members_on_each_side_of_a_condition(tmp_path):
+    rule = "{rule: Sort, for: n in 1..3, when: n > turn, do: high += 1, else: high -= 1}"
+    rules = written(tmp_path / "sort.yaml", f"format: 1\nname: Sort\nstate: {{high: 0}}\nturn: [{rule}]")
+    lines = run(rules, "--explain", "--turns", 3).output.splitlines()
+    assert [line.removeprefix("  Sort (line 4), ") for line in lines if "(line" in line] == [
+        "2 times, and otherwise once",
+        "once, and otherwise 2 times",
+        "otherwise 3 times",
+    ]
+
+
+def test_each_of_several_boards_is_shown_under_its_name(tmp_path):
+    sea = "{width: 2, height: 1, fields: {ship: no}, legend: {.: , S: {ship: yes}}, start: S.}"
+    rules = written(tmp_path / "seas.yaml", f"format: 1\nname: Seas\nboards: {{north: {sea}, south: {sea}}}")
+    assert "north S . south S ." in " ".join(run(rules, "--turns", 1).output.split())
+
+
 def test_full_needs_a_log():
     assert isinstance(run("life", "--full").exception, InputError)
 

@@ -49,7 +49,7 @@ def test_every_line_of_every_rule_is_drawn_and_nothing_overlaps(game):
 
 def lit_titles(playthrough):
     chart, record = chart_of(playthrough.program), playthrough.record
-    keys = lit_path(chart, record.action, {firing.box: firing.times for firing in record.trace})
+    keys = lit_path(chart, record.action, {f.box: (f.times, f.otherwise) for f in record.trace})
     nodes = [placed.node for placed in lay_out(chart, 392).nodes]
     return [node.title or node.lines[0][1] for node in nodes if node.key in keys]
 
@@ -78,6 +78,23 @@ def test_cases_are_lit_as_far_as_the_first_that_applies():
     assert "Their own card is up" in titles
     assert "The next player's card is up" not in titles
     assert "All three are down" not in titles
+
+
+@pytest.mark.parametrize(
+    ("head", "lit"),
+    [
+        ("for: n in 1..3, when: n > 0", ["high += 1"]),
+        ("for: n in 1..3, when: n > 1", ["high += 1", "low += 1"]),
+        ("one_by_one: n in 1..3, when: n > 3", ["low += 1"]),
+        ("when: turn = 1, for: n in 1..3", ["high += 1"]),
+        ("when: turn = 1, for: n in 1..3 where n > 3", []),
+    ],
+)
+def test_the_else_of_a_loop_is_lit_only_if_it_ran(head, lit):
+    rules = f"state: {{high: 0, low: 0}}\nturn: [{{{head}, do: high += 1, else: low += 1}}]"
+    playthrough = Playthrough(program_of(rules), 1, traced=True)
+    playthrough.play(Entry())
+    assert [title for title in lit_titles(playthrough) if "+=" in title] == lit
 
 
 def test_mermaid_joins_every_node_and_loops_back():

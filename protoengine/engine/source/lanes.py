@@ -282,7 +282,7 @@ class Lanes:
             case n.Rule(_, body):
                 self._block(body, active)
             case n.Fired(box):
-                if self._notes.counts:
+                if self._notes.counts and not statement.otherwise:
                     self.body.append(
                         f"{self._out.cell(self._out.layout.fired, str(box.id + 1))} += {active.text}"
                     )

@@ -93,11 +93,11 @@ class Statements(Expressions):
                 outer, self.box = self.box, box
                 self.block(body)
                 self.box = outer
-            case n.Fired(box):
-                if self.notes.counts:
+            case n.Fired(box, otherwise):
+                if self.notes.counts and not otherwise:
                     self.line(f"{self.cell(self.layout.fired, str(box.id + 1))} += 1")
                 if self.notes.trace:
-                    self.line(f"m.tracer.fired({box.id})")
+                    self.line(f"m.tracer.fired({box.id}, {otherwise})")
             case _:
                 raise NotImplementedError(statement)
 
